@@ -287,3 +287,28 @@ fn a_trial_is_never_topped_up() {
         w.shows("plan=max status=active available=2000");
     });
 }
+
+#[test]
+fn carried_credits_stay_when_a_late_payment_shows_that_their_window_had_a_smaller_rollover() {
+    once(BOTH, |w| {
+        let saver = w.yearly(20_000, "plan=saver credits=500 rollover=300");
+        let max = w.yearly(60_000, "plan=max credits=2000");
+        let bought = w.buy(&saver);
+        w.wait_until("2027-04-30");
+        w.unheard(Action::ChangePlan(PlanChange {
+            subscription: bought.subscription,
+            price: Some(max.price),
+            proration: Proration::AlwaysInvoice,
+            ..PlanChange::default()
+        }));
+        let late = w.take_events();
+        w.wait_until("2027-05-02");
+        w.shows("available=800");
+        w.deliver_these(&late);
+        w.shows("plan=max available=2300");
+        let hold = w.hold(10);
+        w.release(&hold).shows("available=2300");
+        w.wait_until("2027-06-02");
+        w.shows("available=2000");
+    });
+}

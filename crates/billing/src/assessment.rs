@@ -189,6 +189,8 @@ fn balances_of(record: &SubscriptionRecord, payments: &[&PaymentRecord]) -> BTre
 
 /// A window that begins inside a paid period is no larger than the price that the subscription has moved to by then.
 /// That limit is fixed when the window is first put in force. `priced` gives the subscription as it stood at a time.
+///
+/// A window's rollover never shrinks, because the credits that it has carried would then expire with the next return.
 fn window_in_force<'s>(
     timeline: &Timeline<'_>,
     balances: &BTreeSet<BalanceName>,
@@ -206,7 +208,8 @@ fn window_in_force<'s>(
             _ => has_moved.then(|| credits_as_paid(&then.items, &timeline.paid_items, balance)),
         };
         let rollover = timeline.allowance(balance, None).map(|allowance| allowance.rollover).unwrap_or_default();
-        (balance.clone(), WindowLimits { rollover, cap })
+        let carried = stored.filter(|stored| stored.since >= since).map(|stored| stored.of(balance).rollover);
+        (balance.clone(), WindowLimits { rollover: rollover.max(carried.unwrap_or_default()), cap })
     };
     Some(InForce { since, limits: balances.iter().map(limits).collect() })
 }
