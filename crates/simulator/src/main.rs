@@ -21,6 +21,8 @@ Usage: npm run simulate -- [options]
   --seed S       Run this one history, and print it
   --verbose      Also print each port call and each line of the Worker's log";
 
+const MILLION: u64 = 1_000_000;
+
 #[derive(Default)]
 struct Options {
     steps: Option<u64>,
@@ -71,7 +73,11 @@ fn play_seeds(run: &Mutex<Run>, options: &Options) {
         };
         let outcome = simulate(seed, Sqlite::default, options.verbose);
         let mut run = lock();
+        let millions_before = run.tally.steps() / MILLION;
         run.tally.add(&outcome.history.tally);
+        if run.tally.steps() / MILLION > millions_before {
+            eprintln!("{} steps so far, at seed {seed}", run.tally.steps());
+        }
         if let Err(violation) = &outcome.result {
             if options.keep_going {
                 println!("Seed {seed} failed: {}", violation.message);

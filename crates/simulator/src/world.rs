@@ -234,7 +234,11 @@ impl World {
                     ensure!(false, None, "the webhook #{ticket} got {status}");
                 }
             },
-            Some(Task::Call(account, call)) => self.answered(account, call, ticket, response)?,
+            Some(Task::Call(account, call)) => {
+                // A call that began just before midnight may have used the account on the next day.
+                self.accounts[account].days_of_use.insert(self.stage.now() / 1000 / DAY);
+                self.answered(account, call, ticket, response)?;
+            }
             _ => {}
         }
         Ok(())

@@ -115,13 +115,7 @@ fn is_owed(view: View, subscription: &Subscription, invoice: &Invoice, line: &Li
     let lines = || invoices().flat_map(|it| &it.lines).filter_map(|it| Some((it, it.period?.0)));
     let has_access = view.standing(subscription).access.is_some() && subscription.ended_at.is_none();
     let is_imported = view.group().any(|it| it.import().is_some_and(|import| import.as_of >= month));
-    let is_reversed = |it: &Invoice| it.refunds.len() + it.disputes.len() + it.credit_notes.len() > 0;
-    // A restart deducts the unused time for which money was given back, or that was granted and never paid for.
-    let cuts_free_time = lines().any(|(it, from)| it.amount == 0 && !it.proration && from < start && covers(it, start));
-    let may_deduct = month == start
-        && (cuts_free_time
-            || lines().any(|(it, from)| it.credit && (start - 366 * DAY..=start).contains(&from) && covers(it, start))
-            || invoices().any(|it| is_reversed(it) && it.lines.iter().any(|line| covers(line, start))));
+    let may_deduct = month == start && may_deduct(view, subscription, start);
     let is_replaced = lines().any(|(it, from)| it.item == line.item && it.amount != 0 && from > start);
     let is_credited = lines().any(|(it, from)| it.item == line.item && it.credit && from >= start);
     // A later month is no larger than the price that the subscription has by then.
@@ -131,6 +125,22 @@ fn is_owed(view: View, subscription: &Subscription, invoice: &Invoice, line: &Li
     });
     let is_cut = is_replaced || is_credited || (month > start && !is_price_kept);
     has_access && !is_imported && !is_reversed(invoice) && !may_deduct && !is_cut
+}
+
+/// A restart deducts the unused time for which money was given back, or that was granted and never paid for.
+/// What it cannot deduct, because its own plan is too small, passes on to a restart within its first month.
+fn may_deduct(view: View, subscription: &Subscription, start: Time) -> bool {
+    let invoices = || subscription.invoices.iter().map(|id| &view.truth.invoices[id]);
+    let lines = || invoices().flat_map(|it| &it.lines).filter_map(|it| Some((it, it.period?.0)));
+    let earlier_periods = || lines().filter(|&(it, from)| !it.proration && from < start && covers(it, start));
+    earlier_periods().any(|(it, _)| it.amount == 0)
+        || lines().any(|(it, from)| it.credit && (start - 366 * DAY..=start).contains(&from) && covers(it, start))
+        || invoices().any(|it| is_reversed(it) && it.lines.iter().any(|line| covers(line, start)))
+        || earlier_periods().any(|(_, from)| start < add_months(from, 1) && may_deduct(view, subscription, from))
+}
+
+fn is_reversed(invoice: &Invoice) -> bool {
+    invoice.refunds.len() + invoice.disputes.len() + invoice.credit_notes.len() > 0
 }
 
 fn covers(line: &Line, time: Time) -> bool {

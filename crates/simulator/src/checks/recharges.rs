@@ -116,7 +116,8 @@ impl World {
             if status == Some(InvoiceStatus::Paid) {
                 recharging.failures.0 = 0;
             } else if is_due && !may_rest {
-                let has_failed = !after["last_error"].is_null() && may_decline(view);
+                let has_failed = !after["last_error"].is_null() && may_decline(view)
+                    || after["last_error"] == "no_customer" && has_lost_its_customers(view);
                 ensure!(has_failed, account, "{left:?} {balance} are left, and {after} has not paid");
                 recharging.failures = (recharging.failures.0 + 1, view.now);
             }
@@ -148,16 +149,24 @@ fn check_failures(
     Ok(())
 }
 
+/// Each with the account that it was made for. A checkout makes a customer even if nobody ever pays it.
+fn stripe_customers(view: View<'_>) -> impl Iterator<Item = (&Customer, usize)> {
+    let at_stripe = view.truth.customers.all().iter().filter(|it| it.provider == Provider::Stripe);
+    at_stripe.filter_map(move |it| {
+        let named = || account_number(it.metadata.get("account_id")?.as_str()?);
+        Some((it, view.journal.buyers.get(&it.id).copied().or_else(named)?))
+    })
+}
+
+/// Whether an operator has linked all of its customers to another account since the recharge was set.
+fn has_lost_its_customers(view: View) -> bool {
+    stripe_customers(view).all(|(it, first)| *view.journal.links.get(&it.id).unwrap_or(&first) != view.account)
+}
+
 /// Whether any customer that the account may be charged through has no card, or one that does not pay.
 fn may_decline(view: View) -> bool {
     let group = view.journal.group(view.account);
-    // A checkout makes a customer even if nobody ever pays it.
-    let owner = |it: &Customer| {
-        let named = || account_number(it.metadata.get("account_id")?.as_str()?);
-        view.journal.buyers.get(&it.id).copied().or_else(named)
-    };
-    let at_stripe = view.truth.customers.all().iter().filter(|it| it.provider == Provider::Stripe);
-    let mut customers = at_stripe.filter(|it| owner(it).is_some_and(|account| group.contains(&account)));
+    let mut customers = stripe_customers(view).filter(|(_, account)| group.contains(account)).map(|(it, _)| it);
     let pays = |it: &Customer| {
         let mut methods = it.payment_methods.iter().map(|id| view.truth.payment_methods[id].behavior);
         it.card_works && it.deleted_at.is_none() && methods.len() > 0 && methods.all(|it| it == CardBehavior::Pays)
