@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sql;
 use crate::ports::Statement;
+use crate::providers::NAMES;
 use crate::store::Query;
 use crate::store::bind::{Json, Word};
 
@@ -64,6 +65,11 @@ pub fn note_paid_checkout(checkout: &Checkout, now: Time) -> Option<Statement> {
 /// Closes the alerts about abandoned checkouts whose account is no longer paying twice.
 pub fn close_paid_checkouts(quiet_since: Time, now: Time) -> Statement {
     statement!(sql::AlertClosePaidCheckouts { quiet_since, now })
+}
+
+/// Closes the alert about a reconciliation once its findings have been fixed, without waiting for the next whole run.
+pub fn close_fixed_reconciliation(now: Time) -> Statement {
+    statement!(sql::AlertCloseFixedReconciliation { providers: Json(&NAMES), now })
 }
 
 pub fn list(before: Option<i64>, limit: i64) -> Query<Alert> {

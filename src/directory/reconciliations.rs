@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sql;
 use crate::ports::Statement;
+use crate::providers::NAMES;
 use crate::store::bind::{Json, Word};
 use crate::store::{Batch, Query};
 
@@ -99,7 +100,17 @@ pub fn forget(batch: &mut Batch, before: Time) {
 pub fn add_finding(run: i64, finding: &Finding) -> Statement {
     let Finding { kind, object, account_id, expected, actual, repaired, money } = finding;
     let money = money.as_ref().map(Json);
-    statement!(sql::FindingAdd { run, kind: Word(kind), object, account_id, expected, actual, repaired, money })
+    statement!(sql::FindingAdd {
+        run,
+        providers: Json(&NAMES),
+        kind: Word(kind),
+        object,
+        account_id,
+        expected,
+        actual,
+        repaired,
+        money
+    })
 }
 
 pub fn list(id: Option<i64>, before: Option<i64>, limit: i64) -> Query<RunSummary> {

@@ -50,6 +50,7 @@ async fn review(app: &App, store: fn(&Condition, Time) -> Statement) -> Result<(
         batch.add(alerts::close_quiet(kind, now.plus(-quiet_for), now));
     }
     batch.add(alerts::close_paid_checkouts(now.plus(-DAY), now));
+    batch.add(alerts::close_fixed_reconciliation(now));
     let left = batch.ask(crate::directory::jobs::agenda());
     if app.store.run(batch).await?.one(&left)?.unannounced {
         app.want(Job::Announce, now);

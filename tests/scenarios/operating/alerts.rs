@@ -269,9 +269,46 @@ fn reconciliation() {
         w.crons_after(DAY);
         second
     };
-    opens_and_closes(BOTH, "reconciliation", cause, |w, second| {
-        w.cancel(&second, When::Now);
-        w.crons_after(DAY);
+    opens_and_closes(BOTH, "reconciliation", cause, |w, second| w.cancel(&second, When::Now));
+}
+
+#[test]
+fn the_alert_about_a_reconciliation_goes_as_soon_as_its_last_finding_is_fixed() {
+    once(BOTH, |w| {
+        let [_, second] = [w.buy_pro(), w.buy_pro()];
+        let pack = w.pack();
+        let unmatched = w.act(Action::Buy(purchase(&pack)));
+        w.as_account("ben", |w| w.grant(5, "bonus"));
+        w.sql("UPDATE grants SET remaining = 4 WHERE account_id = 'ben'");
+        assert_eq!(w.reconcile(json!({"repair": true})).len(), 3);
+        let fixes: [&dyn Fn(&mut World); 4] = [
+            &|w| assert_eq!(w.reconcile(json!({"account_id": "ben"})).len(), 1),
+            &|w| w.cancel(&second, When::Now),
+            &|w| {
+                w.sql("UPDATE grants SET remaining = 5 WHERE account_id = 'ben'");
+                assert_eq!(w.reconcile(json!({"account_id": "ben"})).len(), 0);
+            },
+            &|w| drop(w.link(&unmatched.customer).ok()),
+        ];
+        for fix in fixes {
+            assert_eq!(w.alerts("reconciliation").len(), 1);
+            fix(w);
+        }
+        w.worker().drain_queue();
+        assert_eq!(w.alerts("reconciliation"), [Value::Null; 0]);
+    });
+}
+
+#[test]
+fn the_alert_about_a_reconciliation_stays_while_a_finding_about_an_account_is_found_again() {
+    once(STRIPE, |w| {
+        w.grant(5, "bonus");
+        w.sql("UPDATE grants SET remaining = 4");
+        for body in [json!({"repair": true}), json!({"account_id": "ben"}), json!({"account_id": "ada"})] {
+            w.reconcile(body);
+            assert_eq!(w.alerts("reconciliation").len(), 1);
+        }
+        w.sql("UPDATE grants SET remaining = 5");
     });
 }
 
