@@ -13,8 +13,7 @@ use crate::store::bind::Word;
 #[derive(Debug, Deserialize)]
 pub struct Listing {
     pub id: AccountId,
-    /// It is `None` on the free plan.
-    pub plan: Option<String>,
+    pub plan: String,
     pub subscription: Option<SubscriptionView>,
     pub email: Option<String>,
 }

@@ -8,7 +8,7 @@ use billing::access::Status;
 use billing::passes::PassView;
 use billing::settle::Occasion;
 use billing::snapshot::Snapshot;
-use billing::standing::{Standing, SubscriptionView};
+use billing::standing::{Account, Standing, SubscriptionView};
 use billing::{AccountId, BalanceName, Credits};
 
 use super::moving_credits::{self, MovingCredits};
@@ -48,6 +48,7 @@ pub struct Merge {
 
 /// One side of a merge, with nothing due.
 struct Side {
+    shown: Account,
     stored: Snapshot,
     merge: Option<MergeRecord>,
     customers: Vec<LinkedCustomer>,
@@ -58,7 +59,7 @@ struct Side {
 
 impl Side {
     async fn load(app: &App, account: &AccountId) -> Result<Self> {
-        accounts::read(app, account, Occasion::Routine).await?;
+        let shown = accounts::read(app, account, Occasion::Routine).await?;
         let stored = load_account(app, account).await?;
         if stored.is_deleted() {
             return Err(Error::NotFound(format!("account {account} has been deleted")));
@@ -69,6 +70,7 @@ impl Side {
         let pending_charge = batch.ask(charges::pending(account));
         let rows = app.store.run(batch).await?;
         Ok(Self {
+            shown,
             stored,
             merge: rows.first(&merge)?,
             customers: rows.all(&customers)?,
@@ -93,7 +95,7 @@ pub async fn merge(app: &App, account: &AccountId, into: &AccountId, confirm: Op
     }
     let (receiver, giver) = (Side::load(app, into).await?, Side::load(app, account).await?);
     check(&giver, into, &receiver)?;
-    let mut merge = preview(app, &giver, into, &receiver).await?;
+    let mut merge = preview(&giver, into, &receiver);
     let Some(confirmed) = confirm else { return Ok(merge) };
     if confirmed != merge.token {
         return Err(Error::SelectionChanged);
@@ -120,10 +122,9 @@ fn check(giver: &Side, into: &AccountId, receiver: &Side) -> Result<()> {
     }
 }
 
-async fn preview(app: &App, giver: &Side, into: &AccountId, receiver: &Side) -> Result<Merge> {
+fn preview(giver: &Side, into: &AccountId, receiver: &Side) -> Merge {
     let (has, gets) = (receiver.standing(), giver.standing());
     let ends_free_plan = has.plan.is_none() && gets.plan.is_some();
-    let shown = accounts::read(app, into, Occasion::Routine).await?;
     let mut warnings = vec![];
     if has.billed().next().is_some() && gets.billed().next().is_some() {
         warnings.push("Both accounts have a subscription. Both go on charging until you resolve the duplicate.".into());
@@ -134,7 +135,7 @@ async fn preview(app: &App, giver: &Side, into: &AccountId, receiver: &Side) -> 
     let customers: Vec<_> = giver.customers.iter().map(|customer| &customer.id).collect();
     let is_empty = customers.is_empty() && giver.belongings.is_empty() && giver.credits.is_empty();
     let has_a_trial_to_give = giver.has_had_a_trial() && !receiver.has_had_a_trial();
-    Ok(Merge {
+    Merge {
         into: into.clone(),
         // The token that began a merge stays good while it is worked off.
         token: giver
@@ -146,9 +147,9 @@ async fn preview(app: &App, giver: &Side, into: &AccountId, receiver: &Side) -> 
         subscriptions: gets.subscriptions.into_iter().filter(|view| view.status != Status::Ended).collect(),
         passes: gets.passes,
         payments: giver.belongings.iter().filter(|one| one.subject.provider() == "payment").count(),
-        balances: moving_credits::preview(giver.credits.iter().cloned(), &shown, ends_free_plan),
+        balances: moving_credits::preview(giver.credits.iter().cloned(), &receiver.shown, ends_free_plan),
         warnings,
-    })
+    }
 }
 
 async fn begin(app: &App, account: &AccountId, giver: &Side, merge: &Merge) -> Result<()> {

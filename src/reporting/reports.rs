@@ -25,12 +25,10 @@ pub async fn usage(app: &App, account: &AccountId, filter: &UsageFilter) -> Resu
     }
 }
 
-/// Each account's `plan` is filled in, on the free plan too.
 pub async fn accounts(app: &App, filter: &AccountFilter, limit: i64) -> Result<Vec<Listing>> {
     catch_up(app).await?;
     let free = &app.settings.policy.free_plan.plan;
-    let listed = app.store.all(reports::accounts(filter, free, limit)).await?;
-    Ok(listed.into_iter().map(|one| Listing { plan: one.plan.or_else(|| Some(free.clone())), ..one }).collect())
+    Ok(app.store.all(reports::accounts(filter, free, limit)).await?)
 }
 
 pub async fn credits(app: &App, month: Time) -> Result<Vec<MonthOfCredits>> {

@@ -154,7 +154,7 @@ impl From<reports::Listing> for AccountSummary {
         let shown = listing.subscription.as_ref();
         Self {
             id: listing.id.into(),
-            plan: listing.plan.unwrap_or_default(),
+            plan: listing.plan,
             status: shown.map(|view| view.status.into()),
             provider: shown.map(|view| view.provider.clone()),
             subscription: shown.map(|view| view.id.clone()),
