@@ -493,6 +493,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/admin/accounts/{id}/forecast": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview giving or ending a pass
+         * @description Shows the plan and the balances that would result, before any daily allowance is filled. It changes nothing.
+         */
+        post: operations["forecastAccount"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/admin/accounts/{id}/merge": {
         parameters: {
             query?: never;
@@ -824,6 +844,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/spends": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make many spends at once
+         * @description Each stands alone, and one account's are applied in order. A spend that gets 503 may be sent again with its key.
+         */
+        post: operations["spendMany"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/webhooks/polar": {
         parameters: {
             query?: never;
@@ -1001,6 +1041,16 @@ export interface components {
             passes: components["schemas"]["Pass"][];
             plan: string;
             subscription: null | components["schemas"]["Subscription"];
+        };
+        AccountSpend: {
+            account_id: components["schemas"]["Id"];
+            amount: components["schemas"]["Amount"];
+            balance?: null | components["schemas"]["BalanceName"];
+            /** @description The same key as in the `Idempotency-Key` header of a single spend. */
+            idempotency_key: components["schemas"]["Id"];
+            metadata?: null | components["schemas"]["Metadata"];
+            reason?: null | components["schemas"]["Text"];
+            spenders?: null | components["schemas"]["Spenders"];
         };
         /** @description All but `id`, `plan` and `email` are of the account's subscription, and are null if it has none. */
         AccountSummary: {
@@ -1415,6 +1465,11 @@ export interface components {
             /** Format: int64 */
             purchased: number;
             unlimited: boolean;
+        };
+        /** @description It has one of its fields. */
+        ForecastRequest: {
+            end_pass?: null | components["schemas"]["Id"];
+            give_pass?: null | components["schemas"]["PassRequest"];
         };
         Gap: {
             from: components["schemas"]["Timestamp"];
@@ -2260,8 +2315,24 @@ export interface components {
             reason?: null | components["schemas"]["Text"];
             spenders?: null | components["schemas"]["Spenders"];
         };
+        /** @description What the single route would have answered. `status` tells which of the two it is. */
+        SpendResult: components["schemas"]["Spent"] | components["schemas"]["Problem"];
+        SpendResults: {
+            /** @description In the order of `spends`. */
+            results: components["schemas"]["SpendResult"][];
+        };
         /** @description Up to 3 of the app's own ids for those who spend, such as a member and an API key. */
         Spenders: components["schemas"]["Id"][];
+        SpendsRequest: {
+            /** @description Each is read by itself, so a malformed one fails alone. */
+            spends: components["schemas"]["AccountSpend"][];
+        };
+        Spent: components["schemas"]["Booked"] & {
+            /** @description The key had been used for the same spend, and `credits` are as they were then. */
+            replayed: boolean;
+            /** Format: int32 */
+            status: number;
+        };
         Started: {
             id: string;
         };
@@ -2369,6 +2440,7 @@ export interface components {
     pathItems: never;
 }
 export type Account = components['schemas']['Account'];
+export type AccountSpend = components['schemas']['AccountSpend'];
 export type AccountSummary = components['schemas']['AccountSummary'];
 export type AccountUpdate = components['schemas']['AccountUpdate'];
 export type Acknowledged = components['schemas']['Acknowledged'];
@@ -2422,6 +2494,7 @@ export type Finding = components['schemas']['Finding'];
 export type FindingKind = components['schemas']['FindingKind'];
 export type Forecast = components['schemas']['Forecast'];
 export type ForecastBalance = components['schemas']['ForecastBalance'];
+export type ForecastRequest = components['schemas']['ForecastRequest'];
 export type Gap = components['schemas']['Gap'];
 export type Grant = components['schemas']['Grant'];
 export type GrantRequest = components['schemas']['GrantRequest'];
@@ -2500,7 +2573,11 @@ export type ScheduledChange = components['schemas']['ScheduledChange'];
 export type Setup = components['schemas']['Setup'];
 export type Source = components['schemas']['Source'];
 export type SpendRequest = components['schemas']['SpendRequest'];
+export type SpendResult = components['schemas']['SpendResult'];
+export type SpendResults = components['schemas']['SpendResults'];
 export type Spenders = components['schemas']['Spenders'];
+export type SpendsRequest = components['schemas']['SpendsRequest'];
+export type Spent = components['schemas']['Spent'];
 export type Started = components['schemas']['Started'];
 export type Stats = components['schemas']['Stats'];
 export type Subscription = components['schemas']['Subscription'];
@@ -3346,6 +3423,33 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    forecastAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForecastRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forecast"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     mergeAccount: {
         parameters: {
             query?: never;
@@ -3828,6 +3932,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Plans"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    spendMany: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SpendsRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpendResults"];
                 };
             };
             default: components["responses"]["Problem"];

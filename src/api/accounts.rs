@@ -14,6 +14,7 @@ use super::wire::credits::{
 use super::wire::input::{Amount, BalanceName, NoFields, Paging, Text, serial};
 use crate::account::entry_ids::EntryId;
 use crate::credits::idempotency::Keyed;
+use crate::credits::spends::Spend;
 use crate::credits::{accounts, holds, revocations, spends};
 use crate::error::{Error, Result};
 use crate::wire::account::Account;
@@ -75,7 +76,7 @@ pub async fn spend(mut call: Call) -> Result<Reply> {
         ..keyed(&call, balance, reason)?
     };
     let app = call.app;
-    let booked = spends::spend(&app, &keyed, amount.credits()).await?;
+    let booked = spends::spend(&app, &Spend::new(keyed, amount.credits())).await?;
     Ok(idempotent(booked.replayed, &Booked::from(booked)))
 }
 

@@ -118,25 +118,37 @@ impl Call {
 
     /// No body counts as an empty object. A request with an admin key goes into the audit log once this has read it.
     pub async fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
-        let text = self.object().await?;
-        let mut reader = serde_json::Deserializer::from_str(&text);
-        let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| invalid(&error))?;
-        reader.end().map_err(|error| Error::Invalid(format!("the body is not JSON: {error}")))?;
+        self.json_within(MAX_BODY).await
+    }
+
+    pub async fn json_within<T: DeserializeOwned>(&mut self, limit: usize) -> Result<T> {
+        let text = self.text(limit).await?;
+        let value = read_object("the body", &text)?;
         if let Some(trail) = &self.trail {
             trail.begin(&self.app, &text).await?;
         }
         Ok(value)
     }
 
-    async fn object(&mut self) -> Result<String> {
-        let text = String::from_utf8(self.bytes(MAX_BODY).await?)
-            .map_err(|_| Error::Invalid("the body is not UTF-8".into()))?;
-        match text.trim_start_matches('\u{feff}').trim() {
-            "" => Ok("{}".into()),
-            object if object.starts_with('{') => Ok(object.into()),
-            _ => Err(Error::Invalid("the body is not a JSON object".into())),
-        }
+    async fn text(&mut self, limit: usize) -> Result<String> {
+        let text =
+            String::from_utf8(self.bytes(limit).await?).map_err(|_| Error::Invalid("the body is not UTF-8".into()))?;
+        Ok(match text.trim_start_matches('\u{feff}').trim() {
+            "" => "{}".into(),
+            object => object.into(),
+        })
     }
+}
+
+/// Serde would also read a struct from an array, by the order of its fields.
+pub fn read_object<T: DeserializeOwned>(what: &str, text: &str) -> Result<T> {
+    if !text.starts_with('{') {
+        return Err(Error::Invalid(format!("{what} is not a JSON object")));
+    }
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| invalid(&error))?;
+    reader.end().map_err(|error| Error::Invalid(format!("{what} is not JSON: {error}")))?;
+    Ok(value)
 }
 
 fn invalid<E: std::fmt::Display>(error: &serde_path_to_error::Error<E>) -> Error {

@@ -15,6 +15,7 @@ mod passes;
 mod recharges;
 mod reply;
 mod reports;
+mod spend_batches;
 mod subscriptions;
 mod webhooks;
 mod wire;
@@ -56,6 +57,7 @@ routes! {
     POST "/webhooks/stripe" Signature webhooks::stripe;
     POST "/webhooks/polar" Signature webhooks::polar;
     GET "/v1/plans" App checkouts::plans;
+    POST "/v1/spends" App spend_batches::spend;
     GET "/v1/accounts/{id}" App accounts::read;
     DELETE "/v1/accounts/{id}" App accounts::delete;
     GET "/v1/accounts/{id}/ledger" App accounts::ledger;
@@ -84,6 +86,7 @@ routes! {
     POST "/v1/accounts/{id}/subscriptions/{subscription}/resume" App subscriptions::resume;
     GET "/v1/admin/accounts" Admin reports::accounts;
     POST "/v1/admin/accounts/{id}/merge" AdminToConfirm merges::merge;
+    POST "/v1/admin/accounts/{id}/forecast" AdminToConfirm passes::forecast;
     GET "/v1/admin/reports/credits" Admin reports::credits;
     GET "/v1/admin/reports/revenue" Admin reports::revenue;
     GET "/v1/admin/audit" Admin reports::audit;

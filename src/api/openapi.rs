@@ -6,8 +6,8 @@ use utoipa::OpenApi;
 
 use super::wire::common::Problem;
 use super::{
-    accounts, caps, checkouts, events, merges, operations, overview, passes, recharges, reports, subscriptions,
-    webhooks,
+    accounts, caps, checkouts, events, merges, operations, overview, passes, recharges, reports, spend_batches,
+    subscriptions, webhooks,
 };
 use crate::wire::notification::{BalanceLow, Notification, RechargeFailed};
 
@@ -23,6 +23,7 @@ use crate::wire::notification::{BalanceLow, Notification, RechargeFailed};
         accounts::delete,
         accounts::ledger,
         accounts::spend,
+        spend_batches::spend,
         accounts::refund,
         accounts::grant,
         accounts::grants,
@@ -41,6 +42,7 @@ use crate::wire::notification::{BalanceLow, Notification, RechargeFailed};
         recharges::delete,
         passes::give,
         passes::end,
+        passes::forecast,
         accounts::hold,
         accounts::read_hold,
         accounts::capture,

@@ -2,10 +2,14 @@
 
 use super::call::Call;
 use super::reply::{Reply, acknowledged, json, unhealthy};
+use super::wire::account_detail::AccountDetail;
+use super::wire::alerts::{Alert, AlertFilters};
 use super::wire::common::{Acknowledged, List};
 use super::wire::health::Health;
 use super::wire::input::{Amount, NoFields, Paging, serial};
-use super::wire::overview::{AccountDetail, Alert, AlertFilters, Match, Search, Setup, Span, Stats};
+use super::wire::search::{Match, Search};
+use super::wire::setup::Setup;
+use super::wire::stats::{Span, Stats};
 use crate::error::Result;
 use crate::operating::{alerts, health, inspect, search, setup};
 

@@ -1,4 +1,4 @@
-//! The app's routes for passes.
+//! The routes for passes.
 
 use billing::PassId;
 
@@ -6,7 +6,9 @@ use super::call::Call;
 use super::reply::{Reply, idempotent, json};
 use super::wire::input::NoFields;
 use super::wire::passes::{PassReply, PassRequest};
+use super::wire::previews::{Forecast, ForecastRequest};
 use crate::error::Result;
+use crate::operating::previews;
 use crate::selling::passes;
 
 /// Give a plan without a payment
@@ -28,4 +30,14 @@ pub async fn end(mut call: Call) -> Result<Reply> {
     let NoFields {} = call.json().await?;
     let (account, id, app) = (call.account()?, PassId(call.param(1)), call.app);
     Ok(json(&PassReply::from(passes::end(&app, &account, &id).await?)))
+}
+
+/// Preview giving or ending a pass
+///
+/// Shows the plan and the balances that would result, before any daily allowance is filled. It changes nothing.
+#[utoipa::path(post, path = "/v1/admin/accounts/{id}/forecast", operation_id = "forecastAccount", tag = "operator", request_body = ForecastRequest, responses((status = 200, body = Forecast)))]
+pub async fn forecast(mut call: Call) -> Result<Reply> {
+    let change = call.json::<ForecastRequest>().await?.change()?;
+    let (account, app) = (call.account()?, call.app);
+    Ok(json(&Forecast::from(previews::after_pass_change(&app, &account, &change).await?)))
 }

@@ -40,6 +40,17 @@ pub fn reply(status: StatusCode, content_type: &'static str, body: Vec<u8>) -> R
 }
 
 pub fn problem(error: &Error) -> Reply {
+    let problem = problem_of(error);
+    let mut reply = refusal(&problem);
+    match problem.code {
+        ErrorCode::Unavailable => reply.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1")),
+        ErrorCode::Unauthorized => reply.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
+        _ => None,
+    };
+    reply
+}
+
+pub fn problem_of(error: &Error) -> Problem {
     use ErrorCode as Code;
     let (status, code) = match error {
         Error::Invalid(_) => (StatusCode::BAD_REQUEST, Code::InvalidRequest),
@@ -76,18 +87,12 @@ pub fn problem(error: &Error) -> Reply {
         }
         _ => {}
     }
-    let mut reply = refusal(status, &problem);
-    match code {
-        Code::Unavailable => reply.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1")),
-        Code::Unauthorized => reply.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
-        _ => None,
-    };
-    reply
+    problem
 }
 
 pub fn wrong_method() -> Reply {
     let status = StatusCode::METHOD_NOT_ALLOWED;
-    refusal(status, &document(status, ErrorCode::InvalidRequest, "this route does not take that method".into()))
+    refusal(&document(status, ErrorCode::InvalidRequest, "this route does not take that method".into()))
 }
 
 /// For `/health`, which tells nothing but its status.
@@ -100,6 +105,7 @@ fn document(status: StatusCode, code: ErrorCode, detail: String) -> Problem {
     Problem { status: status.as_u16(), title, detail, code, available: None, spender: None, resets_at: None }
 }
 
-fn refusal(status: StatusCode, problem: &Problem) -> Reply {
+fn refusal(problem: &Problem) -> Reply {
+    let status = StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     reply(status, "application/problem+json", serde_json::to_vec(problem).unwrap_or_default())
 }

@@ -7,4 +7,5 @@ pub mod gate;
 pub mod holds;
 pub mod idempotency;
 pub mod revocations;
+pub mod spend_batches;
 pub mod spends;

@@ -14,10 +14,10 @@ use crate::App;
 use crate::account::entries::{Cause, EntryKind, Source};
 use crate::account::entry_ids::EntryId;
 use crate::account::ledger::Ledger;
-use crate::account::spends::{Draw, KeyedRequest};
+use crate::account::spends::{Draw, FollowUps, KeyedRequest, Outcome};
 use crate::app::agenda::Job;
 use crate::error::{Error, Result};
-use crate::store::{Batch, Rows};
+use crate::store::{Batch, Rows, Slot};
 
 pub(super) fn not_enough(needed: Credits) -> impl FnOnce(Balance) -> Option<Error> {
     move |balance| needed.is_positive().then_some(Error::Insufficient { available: balance.available, needed })
@@ -29,19 +29,37 @@ pub fn too_many_balances(balance: &BalanceName) -> Error {
     ))
 }
 
-pub async fn spend(app: &App, keyed: &Keyed, amount: Credits) -> Result<Booked> {
-    let hash = keyed.hash(EntryKind::Spend, &amount);
-    let entry = keyed.entry(EntryKind::Spend, Source::of(Cause::Request), &hash);
-    let request = KeyedRequest { entry, usage: usage(app, Occasion::Use) };
-    let draw = Draw { balance: &keyed.balance, amount };
-    let build = |batch: &mut Batch, now| {
-        Ledger::new(batch, &keyed.account, now, app.host.random()).spend(&request, draw, watchers(app))
-    };
-    let answer = |rows: &Rows, (outcome, follow_ups)| {
-        wake_jobs(app, rows, &follow_ups)?;
-        book(app, rows.one(&outcome)?, &hash, not_enough(amount))
-    };
-    gated(app, &keyed.account, Occasion::Use, build, answer).await
+/// A spend that can be added to a batch, as often as it has to be tried.
+pub struct Spend {
+    pub(super) keyed: Keyed,
+    amount: Credits,
+    hash: String,
+}
+
+impl Spend {
+    pub fn new(keyed: Keyed, amount: Credits) -> Self {
+        Self { hash: keyed.hash(EntryKind::Spend, &amount), keyed, amount }
+    }
+
+    pub(super) fn add(&self, app: &App, batch: &mut Batch, now: Time) -> SpendSlots {
+        let entry = self.keyed.entry(EntryKind::Spend, Source::of(Cause::Request), &self.hash);
+        let request = KeyedRequest { entry, usage: usage(app, Occasion::Use) };
+        let draw = Draw { balance: &self.keyed.balance, amount: self.amount };
+        Ledger::new(batch, &self.keyed.account, now, app.host.random()).spend(&request, draw, watchers(app))
+    }
+
+    /// Gives `None` if the account has something due, so that nothing was spent.
+    pub(super) fn answer(&self, app: &App, rows: &Rows, (outcome, follow_ups): &SpendSlots) -> Result<Option<Booked>> {
+        wake_jobs(app, rows, follow_ups)?;
+        book(app, rows.one(outcome)?, &self.hash, not_enough(self.amount))
+    }
+}
+
+pub(super) type SpendSlots = (Slot<Outcome>, FollowUps);
+
+pub async fn spend(app: &App, spend: &Spend) -> Result<Booked> {
+    let build = |batch: &mut Batch, now| spend.add(app, batch, now);
+    gated(app, &spend.keyed.account, Occasion::Use, build, |rows, slots| spend.answer(app, rows, &slots)).await
 }
 
 /// Without an amount, it refunds all that has not been refunded yet.

@@ -4,14 +4,16 @@ use billing::facts::Customer;
 use billing::forecast::{AccountCopy, Forecast};
 use billing::settle::Occasion;
 use billing::snapshot::Snapshot;
-use billing::{AccountId, Key};
+use billing::{AccountId, Key, PassId};
 
 use crate::App;
 use crate::account::details;
+use crate::credits::accounts;
 use crate::directory::{event_lists, subscriptions};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::providers::{Provider, Subject};
-use crate::settling::loading::load;
+use crate::selling::passes::{self, Gift};
+use crate::settling::loading::{load, load_account};
 
 /// What reading one subscription or one payment may need.
 const READING_CALLS: u32 = 10;
@@ -32,6 +34,31 @@ pub struct MovingSubscription {
     pub plan: Option<String>,
     /// The account that has it now.
     pub holder: Option<AccountId>,
+}
+
+pub enum PassChange {
+    Give(Gift),
+    End(PassId),
+}
+
+/// Refuses what the change itself would refuse.
+pub async fn after_pass_change(app: &App, account: &AccountId, change: &PassChange) -> Result<Forecast> {
+    // This returns the credits of expired holds, which a copy does not have.
+    accounts::read(app, account, Occasion::Routine).await?;
+    let stored = load_account(app, account).await?;
+    let given;
+    let occasion = match change {
+        _ if stored.is_deleted() => return Err(Error::deleted()),
+        PassChange::Give(gift) => {
+            // No request has an empty key, so this pass is never taken for one that is stored.
+            given = passes::new_pass(app, account, &stored, "", gift).await?;
+            Occasion::GivePass(&given)
+        }
+        PassChange::End(id) if stored.passes.contains_key(id) => Occasion::EndPass(id),
+        PassChange::End(_) => return Err(passes::no_such_pass()),
+    };
+    let rehearsal = Rehearsal::new(app, account, stored).await?;
+    Ok(rehearsal.copy.forecast(account, occasion, &app.settings.policy, app.now()))
 }
 
 /// A copy of an account, on which an action is tried out.

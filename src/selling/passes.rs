@@ -39,6 +39,12 @@ pub struct Gift {
     pub reason: Option<String>,
 }
 
+impl Gift {
+    fn origin(&self, key: &str) -> PassOrigin {
+        PassOrigin::Request { idempotency_key: key.into(), hash: hash(self), reason: self.reason.clone() }
+    }
+}
+
 pub struct WithAccount {
     pub pass: PassView,
     pub account: Account,
@@ -47,8 +53,7 @@ pub struct WithAccount {
 }
 
 pub async fn give(app: &App, account: &AccountId, key: &str, gift: &Gift) -> Result<WithAccount> {
-    let id = PassId(format!("pass_{}", hash(&(account, key))));
-    let origin = PassOrigin::Request { idempotency_key: key.into(), hash: hash(gift), reason: gift.reason.clone() };
+    let (id, origin) = (id_for(account, key), gift.origin(key));
     for _ in 0..TRIES {
         let mut batch = Batch::default();
         let (loading, used) =
@@ -63,18 +68,7 @@ pub async fn give(app: &App, account: &AccountId, key: &str, gift: &Gift) -> Res
             None if rows.first(&used)?.is_none() => {}
             _ => return Err(Error::key_reused()),
         }
-        let terms = read_terms(app, &gift.source).await?;
-        if gift.kind == PassKind::Trial {
-            check_trial(app, account, &stored)?;
-        }
-        let pass = Pass {
-            id: id.clone(),
-            kind: gift.kind,
-            terms,
-            length: gift.length,
-            made_at: app.now(),
-            origin: origin.clone(),
-        };
+        let pass = new_pass(app, account, &stored, key, gift).await?;
         let (settlement, mut batch) = (settled(app, account, &stored, Occasion::GivePass(&pass)), Batch::default());
         write_stored(app, &mut batch, account, &stored, &settlement);
         batch.add(guard_key(account, key));
@@ -83,6 +77,20 @@ pub async fn give(app: &App, account: &AccountId, key: &str, gift: &Gift) -> Res
         }
     }
     Err(Error::Contended)
+}
+
+fn id_for(account: &AccountId, key: &str) -> PassId {
+    PassId(format!("pass_{}", hash(&(account, key))))
+}
+
+/// The pass that the gift would be, or the reason why the account cannot have it. Nothing is stored.
+pub async fn new_pass(app: &App, account: &AccountId, stored: &Snapshot, key: &str, gift: &Gift) -> Result<Pass> {
+    let terms = read_terms(app, &gift.source).await?;
+    if gift.kind == PassKind::Trial {
+        check_trial(app, account, stored)?;
+    }
+    let (id, origin) = (id_for(account, key), gift.origin(key));
+    Ok(Pass { id, kind: gift.kind, terms, length: gift.length, made_at: app.now(), origin })
 }
 
 /// A pass that has ended already stays as it is.
@@ -100,7 +108,7 @@ pub async fn end(app: &App, account: &AccountId, id: &PassId) -> Result<WithAcco
     Err(Error::Contended)
 }
 
-fn no_such_pass() -> Error {
+pub fn no_such_pass() -> Error {
     Error::NotFound("the account has no pass with that id".into())
 }
 

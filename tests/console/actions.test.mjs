@@ -89,6 +89,7 @@ test("a plan is given once despite a lost reply, and ended, each with its effect
   const dialog = await preview(page, { Days: "45" });
   assert.equal(await fact(dialog, "Plan"), "max, beside pro");
   assert.equal(await fact(dialog, "Credits"), "2,000 credits now, and each month");
+  assert.equal(await fact(dialog, "Afterwards"), "The max plan, with 2,500 credits");
   assert.equal(await fact(dialog, "Ends"), "Apr 24, 2027, 09:00 UTC");
   await shows(dialog, "The subscription goes on");
   await fits(page, "give");
@@ -98,8 +99,8 @@ test("a plan is given once despite a lost reply, and ended, each with its effect
   assert.equal((await rows(card(page, "Passes"))).length, 1);
 
   await press(page, "End");
-  assert.equal(await fact(dialog, "Plan then"), "pro, while that lasts");
-  assert.match(await fact(dialog, "Credits"), /^Its share of the allowance of 2,500 credits goes/);
+  assert.match(await fact(dialog, "Afterwards"), /^The pro plan, with 500 credits\b/);
+  await fits(page, "end");
   assert.equal(await available("pia"), 2500, "a preview changes nothing");
   await loseReply(page, "**/end", "End max");
   await commit(page, "End max");

@@ -8,6 +8,7 @@ import {
   exported,
   fact,
   fits,
+  follow,
   heading,
   leadsToPage,
   press,
@@ -60,6 +61,12 @@ test("events are filtered by words of their type and up to the end of a minute, 
   await press(page, "Replay these");
   const stated = await Promise.all(["Account", "Type", "Until"].map((name) => fact(page.getByRole("dialog"), name)));
   assert.deepEqual(stated, ["min", "Invoice paid", "Mar 10, 2027, 09:57 UTC"]);
+  await fits(page, "replay");
+  await press(page.getByRole("dialog"), "Close");
+  await follow(page.getByRole("table"), "invoice.paid");
+  await fits(page, "event");
+  await visit(page, "#/reconciliations");
+  await fits(page, "runs");
 });
 
 test("Back returns to the same place in a long list", async (t) => {

@@ -30,6 +30,7 @@ mod reversals;
 mod selling;
 mod settings;
 mod signatures;
+mod spend_batches;
 mod spending;
 mod worked_cases;
 mod world;

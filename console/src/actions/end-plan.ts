@@ -1,19 +1,12 @@
 import { api } from "../api/index.ts";
-import { amounts, dateTime, money, words } from "../format.ts";
-import type { Account, Pass } from "../types.ts";
+import { dateTime, money, words } from "../format.ts";
+import type { Pass } from "../types.ts";
 import { openAction, type Preview } from "../ui/dialog.ts";
-import { facts } from "../ui/parts.ts";
-import { planWithout, runningPlans } from "./effects.ts";
-
-function creditsLost(account: Account, { id }: Pass): string {
-  const left = amounts(Object.entries(account.balances).map(([name, { allowance }]) => [name, allowance]));
-  const lost =
-    runningPlans(account, id).length > 0 ? `Its share of the allowance of ${left}` : `The allowance of ${left}`;
-  return `${lost} goes. Packs and bonuses stay.`;
-}
+import { facts, twoLines } from "../ui/parts.ts";
+import { forecast, holdings } from "./effects.ts";
 
 async function preview(id: string, pass: Pass): Promise<Preview> {
-  const { account, payments } = await api.account(id);
+  const [{ account, payments }, result] = await Promise.all([api.account(id), api.forecast(id, { end_pass: pass.id })]);
   const payment = payments.find((each) => each.pass === pass.id);
   const paid = payment && `${money(payment.amount, payment.currency)} was paid for it at ${words(payment.provider)}`;
   async function run(): Promise<string> {
@@ -22,10 +15,9 @@ async function preview(id: string, pass: Pass): Promise<Preview> {
   }
   return {
     body: facts({
-      Account: id,
+      Account: twoLines(id, `Now with ${holdings(account)}`),
       Ends: `Now. It was to run ${pass.ends_at ? `until ${dateTime(pass.ends_at)} UTC` : "without end"}.`,
-      "Plan then": planWithout(account, pass.id),
-      Credits: creditsLost(account, pass),
+      Afterwards: twoLines(forecast(result), "Its allowance goes. Packs and bonuses stay."),
       Money: paid ? `${paid}, and is not refunded.` : "Nothing is refunded.",
     }),
     confirm: { label: `End ${pass.plan}`, emphasis: "danger", run },

@@ -8,7 +8,7 @@ import { openAction, type Preview } from "../ui/dialog.ts";
 import type { Child } from "../ui/dom.ts";
 import { chips, facts, lines, twoLines } from "../ui/parts.ts";
 import { notice } from "../ui/tone.ts";
-import { accountWarning, holdings, runningPlans } from "./effects.ts";
+import { accountWarning, forecast, holdings, runningPlans } from "./effects.ts";
 import { once } from "./once.ts";
 
 function describe({ name, provider, amount, currency, interval, interval_count }: Plan): string {
@@ -30,7 +30,7 @@ async function preview(id: string, offer: Plan, now: string, values: Query): Pro
   const [days, trial] = [values.days ? Number(values.days) : undefined, Boolean(values.trial)];
   if (trial && !days) throw new Error("A trial needs a number of days.");
   const gift: PassRequest = { provider, price, days, trial, reason: values.reason };
-  const detail = await api.account(id);
+  const [detail, result] = await Promise.all([api.account(id), api.forecast(id, { give_pass: gift })]);
   const { account } = detail;
   const running = runningPlans(account);
   const body = [
@@ -43,6 +43,7 @@ async function preview(id: string, offer: Plan, now: string, values: Query): Pro
       Includes: chips(entitlements(offer)),
       Credits: allowances(offer, trial),
       Ends: days ? `${dateTime(Date.parse(now) + days * DAY_MS)} UTC` : "Never",
+      Afterwards: forecast(result),
       Money: "Nothing is charged",
       Reason: gift.reason,
     }),

@@ -50,6 +50,8 @@ export const api = {
   givePass: (id: string, gift: T.PassRequest): IdempotentWrite =>
     idempotentWrite(path`/v1/accounts/${id}/passes`, gift),
   endPass: (id: string, pass: string): Promise<T.PassReply> => call(path`/v1/accounts/${id}/passes/${pass}/end`, {}),
+  forecast: (id: string, change: T.ForecastRequest): Promise<T.Forecast> =>
+    call(path`/v1/admin/accounts/${id}/forecast`, change),
   cancel: (id: string, subscription: string): Promise<T.Account> =>
     call(path`/v1/accounts/${id}/subscriptions/${subscription}/cancel`, {}),
   resume: (id: string, subscription: string): Promise<T.Account> =>

@@ -3,8 +3,9 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::alerts::Alert;
 use super::events::EventSelection;
-use super::overview::{Alert, Setup};
+use super::setup::Setup;
 use crate::operating::health;
 use crate::wire::convert;
 use crate::wire::timestamp::Timestamp;

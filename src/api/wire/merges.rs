@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::account_detail::LinkedCustomer;
 use super::input::Id;
-use super::overview::LinkedCustomer;
 use crate::operating::{merging, moving_credits, purchases};
 use crate::wire::account::{Pass, Subscription};
 use crate::wire::convert;

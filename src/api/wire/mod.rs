@@ -1,5 +1,7 @@
 //! Every request and reply of the API. The inner layers have their own types, so they can change while these cannot.
 
+pub mod account_detail;
+pub mod alerts;
 pub mod caps;
 pub mod charges;
 pub mod common;
@@ -11,9 +13,12 @@ pub mod health;
 pub mod input;
 pub mod merges;
 pub mod operations;
-pub mod overview;
 pub mod passes;
 pub mod plans;
 pub mod previews;
 pub mod reports;
+pub mod search;
 pub mod selling;
+pub mod setup;
+pub mod spend_batches;
+pub mod stats;

@@ -2,12 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use billing::forecast;
-use serde::Serialize;
+use billing::{PassId, forecast};
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::operating::previews;
+use super::input::Id;
+use super::passes::PassRequest;
+use crate::error::{Error, Result};
+use crate::operating::previews::{self, PassChange};
 use crate::wire::convert;
+
+/// It has one of its fields.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ForecastRequest {
+    give_pass: Option<PassRequest>,
+    /// The id of a pass.
+    end_pass: Option<Id>,
+}
+
+impl ForecastRequest {
+    pub fn change(self) -> Result<PassChange> {
+        match (self.give_pass, self.end_pass) {
+            (Some(request), None) => Ok(PassChange::Give(request.gift()?)),
+            (None, Some(id)) => Ok(PassChange::End(PassId(id.0))),
+            _ => Err(Error::Invalid("a forecast needs either `give_pass` or `end_pass`, and not both".into())),
+        }
+    }
+}
 
 /// The account as it would be.
 #[derive(Serialize, ToSchema)]

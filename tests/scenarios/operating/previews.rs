@@ -1,4 +1,4 @@
-//! What links and imports refuse, and what their dry runs show.
+//! What links, imports and passes refuse, and what their previews show.
 
 use tallyhook_testkit::Shuffled;
 
@@ -28,14 +28,59 @@ fn comes_true(w: &mut World, route: &str, body: Value, expected: &str) -> Value 
     assert_eq!(w.admin_get("/accounts/ada").ok(), before);
     w.admin_post(route, body).shows("preview=null");
     w.worker().drain_queue();
-    let (account, result) = (w.shows(expected), &preview["result"]);
+    is_as_forecast(w, &preview["result"], expected);
+    preview
+}
+
+#[track_caller]
+fn is_as_forecast(w: &mut World, result: &Value, expected: &str) {
+    let account = w.shows(expected);
     assert_eq!(result["plan"], account["plan"]);
     for (name, balance) in account["balances"].as_object().unwrap() {
         for field in ["available", "allowance", "purchased", "debt", "unlimited"] {
-            assert_eq!(result["balances"][name][field], balance[field], "{name}.{field} in {preview}");
+            assert_eq!(result["balances"][name][field], balance[field], "{name}.{field} in {result}");
         }
     }
-    preview
+}
+
+fn forecast(w: &mut World, change: Value) -> Reply {
+    w.admin_post("/accounts/ada/forecast", change)
+}
+
+#[test]
+fn giving_and_ending_a_pass_come_to_what_was_forecast() {
+    once(BOTH, |w| {
+        w.set("FREE_PLAN", r#"{"credits": 50}"#);
+        w.shows("available=50");
+        w.buy_pack();
+        let contract = json!({"keys": keys("plan=acme credits=700 credits.images=30 credits.video=unlimited")});
+        let result = forecast(w, json!({"give_pass": contract})).ok();
+        w.shows("plan=free available=1050");
+        let pass = w.post("/passes", contract).ok().text("pass.id");
+        is_as_forecast(w, &result, "plan=acme available=1700 balances.images.available=30");
+
+        // The pass was given first, so its credits are spent first, and only the rest of them can go.
+        w.wait(HOUR);
+        w.buy_pro();
+        w.spend(600);
+        let result = forecast(w, json!({"end_pass": pass})).ok();
+        w.shows("available=1600");
+        w.post(&format!("/passes/{pass}/end"), Value::Null).ok();
+        is_as_forecast(w, &result, "plan=pro available=1500");
+        w.admin_get("/audit").shows("data=");
+    });
+}
+
+#[test]
+fn a_forecast_refuses_what_the_change_would() {
+    once(STRIPE, |w| {
+        let trial = json!({"keys": keys("plan=pro credits=500 trial_credits=20"), "trial": true, "days": 7});
+        forecast(w, json!({"give_pass": trial})).shows("plan=pro balances.credits.available=20");
+        w.post("/passes", trial.clone()).shows("account.credits.available=20");
+        forecast(w, json!({"give_pass": trial})).refused(409, "trial_used");
+        forecast(w, json!({"end_pass": "pass_nope"})).refused(404, "not_found");
+        forecast(w, json!({})).refused(400, "invalid_request");
+    });
 }
 
 #[test]
