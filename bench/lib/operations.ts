@@ -1,4 +1,5 @@
 // The requests that are timed on all three Workers.
+import { randomUUID } from "node:crypto";
 import type { SignedEvent } from "../../dev/sandbox.ts";
 import { MAX, PACK, PRO } from "../../scripts/story/catalog.ts";
 import { type Arena, buy, ofKind } from "./arena.ts";
@@ -13,6 +14,11 @@ export const BUSY = "/v1/accounts/busy";
 
 export function spend(account: string = BUSY): Call {
   return post(`${account}/spends`, { amount: 1, reason: "render" });
+}
+
+export function manySpends(count: number): Call {
+  const one = (): object => ({ account_id: "busy", idempotency_key: randomUUID(), amount: 1, reason: "render" });
+  return post("/v1/spends", { spends: times(count, one) });
 }
 
 /** Gives every Worker the account at `BUSY`: a plan and 1,000,000 purchased credits. */

@@ -3,7 +3,7 @@ import type { Made, SignedEvent } from "../../dev/sandbox.ts";
 import { MAX, PACK, POLAR_PACK, POLAR_PRO, PRO } from "../../scripts/story/catalog.ts";
 import { type Arena, buy, ofKind } from "./arena.ts";
 import { type Call, get, post, type Side, webhook } from "./client.ts";
-import { BUSY, openBusyAccount, spend } from "./operations.ts";
+import { BUSY, manySpends, openBusyAccount, spend } from "./operations.ts";
 import { copyAccount, copyOf, repeatSpend } from "./seed.ts";
 
 /** Makes the request for one turn. It may first send others, which are not measured. */
@@ -36,12 +36,18 @@ export function appRoutes(): Record<string, Route> {
     "read, a different account each time": (_, turn) => get(`/v1/accounts/${copyOf("seed", turn + 1)}`),
     spend: () => spend(),
     "spend, a different account each time": (_, turn) => spend(`/v1/accounts/${copyOf("seed", turn + 1)}`),
+    "100 spends at once": () => manySpends(100),
     refund: async (side) => post(`${BUSY}/spends/${await made(side, spend(), "entry")}/refund`),
     capture: async (side) => post(`${await held(side)}/capture`, { amount: 7 }),
     release: async (side) => post(`${await held(side)}/release`),
     hold,
     "read a hold": async (side) => get(await held(side)),
     grant: (_, turn) => post(`/v1/accounts/${copyOf("seed", turn + 1)}/grants`, { amount: 5 }),
+    revoke: async (side, turn) => {
+      const grants = `/v1/accounts/${copyOf("seed", turn + 1)}/grants`;
+      return post(`${grants}/${await made(side, post(grants, { amount: 5 }), "entry")}/revoke`);
+    },
+    "give a pass": (_, turn) => post(`/v1/accounts/guest_${turn}/passes`, { keys: { plan: "guest", credits: 50 } }),
     ledger: () => get(`${BUSY}/ledger`),
     "ledger, an old page": () => get(`${BUSY}/ledger?cursor=entry_60`),
     checkout: (_, turn) => checkout(turn),

@@ -1,7 +1,9 @@
+import { SpendBatches } from "./batches.ts";
 import { day, path, query } from "./encoding.ts";
 import { CaptureError, TallyhookError } from "./errors.ts";
 import type {
   Account,
+  AccountSpend,
   AmountRequest,
   Booked,
   Cap,
@@ -80,12 +82,23 @@ export interface Worked<T> extends Held {
   result: T;
 }
 
-/** The app's routes. It keeps no state, so making one for each request costs nothing. */
+/** One of many spends. */
+export type SpendOf = { account: string } & SpendRequest & Keyed;
+
+function forBatch({ account, idempotencyKey = crypto.randomUUID(), ...request }: SpendOf): AccountSpend {
+  return { ...request, account_id: account, idempotency_key: idempotencyKey };
+}
+
+/** The app's routes. It keeps nothing between calls, so making one for each request costs nothing. */
 export class Tallyhook {
   readonly #transport: Transport;
+  readonly #batches: SpendBatches;
+  readonly #gathersSpends: boolean;
 
   constructor(options: Options) {
     this.#transport = new Transport(options);
+    this.#batches = new SpendBatches(this.#transport);
+    this.#gathersSpends = options.batchSpends ?? false;
   }
 
   /** One that has never been seen is on the free plan. */
@@ -100,7 +113,16 @@ export class Tallyhook {
 
   /** All or nothing. Throws `InsufficientCreditsError` or `CapReachedError`. */
   async spend(account: string, request: SpendRequest & Keyed): Promise<Replayable<Booked>> {
+    if (this.#gathersSpends) return this.#batches.gather(forBatch({ ...request, account }));
     return this.#keyed(path`/v1/accounts/${account}/spends`, request);
+  }
+
+  /**
+   * Any number of spends, 100 to a request. Each stands alone, so look at each result, as with `Promise.allSettled`:
+   * its `value` is what `spend` would give, or its `reason` what `spend` would throw.
+   */
+  async spendMany(spends: SpendOf[]): Promise<PromiseSettledResult<Replayable<Booked>>[]> {
+    return this.#batches.sendAll(spends.map(forBatch));
   }
 
   /** Gives back a spend, or the entry of a captured hold. Without an `amount`, all that is left of it. */

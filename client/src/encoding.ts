@@ -1,6 +1,6 @@
 // Puts arguments into a request, and refuses those that would arrive as something else.
 
-function segment(id: string): string {
+export function segment(id: string): string {
   if (typeof id !== "string" || id === "" || !id.isWellFormed()) {
     throw new TypeError(`an id must be a string of Unicode that is not empty, and this is ${JSON.stringify(id)}`);
   }

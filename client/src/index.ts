@@ -4,6 +4,7 @@ export {
   type Page,
   type Paging,
   type Replayable,
+  type SpendOf,
   Tallyhook,
   type UsageFilters,
   type Work,

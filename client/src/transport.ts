@@ -14,6 +14,11 @@ export type Options = ({ binding: Binding; url?: string } | { url: string; bindi
   retries?: number;
   /** For each try, in milliseconds. Default 30,000. */
   timeout?: number;
+  /**
+   * Sends the `spend` calls that are made within 2 ms of each other in one request. Each keeps its own key and result.
+   * In a Worker, do not share such a client between requests.
+   */
+  batchSpends?: boolean;
 };
 
 export interface Call {
@@ -39,11 +44,15 @@ const FIRST_WAIT = 200;
 const LONGEST_WAIT = 10_000;
 
 /** In milliseconds. `Retry-After` is a number of seconds, or a date. */
-function waitBefore(retry: number, retryAfter?: string | null): number {
+export function waitBefore(retry: number, retryAfter?: string | null): number {
   const backoff = Math.min(FIRST_WAIT * 2 ** retry, LONGEST_WAIT) * (1 - Math.random() / 2);
   if (!retryAfter) return backoff;
   const asked = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
   return Math.max(backoff, asked || 0);
+}
+
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise<void>((resolve) => setTimeout(resolve, milliseconds));
 }
 
 function parse(text: string): unknown {
@@ -54,7 +63,7 @@ function parse(text: string): unknown {
   }
 }
 
-function errorOf(problem: Problem, circumstances: Circumstances): TallyhookError {
+export function errorOf(problem: Problem, circumstances: Circumstances): TallyhookError {
   const { code, detail = "", available, spender, resets_at } = problem;
   switch (code) {
     case "insufficient_credits":
@@ -78,10 +87,10 @@ function refusal({ status, headers }: Response, body: unknown, idempotencyKey?: 
 }
 
 export class Transport {
+  readonly retries: number;
   readonly #binding: Binding;
   readonly #base: string;
   readonly #authorization: string;
-  readonly #retries: number;
   readonly #timeout: number;
 
   constructor({ binding, url, apiKey, retries = 3, timeout = 30_000 }: Options) {
@@ -91,7 +100,7 @@ export class Transport {
     // A service binding does not look at the host.
     this.#base = new URL(url ?? "https://tallyhook").href.replace(/\/+$/, "");
     this.#authorization = `Bearer ${headerValue("`apiKey`", apiKey?.trim())}`;
-    this.#retries = retries;
+    this.retries = retries;
     this.#timeout = timeout;
   }
 
@@ -107,8 +116,8 @@ export class Transport {
       const outcome = await this.#try<T>(this.#base + path, init, idempotencyKey);
       if (!("error" in outcome)) return outcome;
       const wait = waitBefore(retry, outcome.retryAfter);
-      if (!outcome.passing || retry >= this.#retries || wait > LONGEST_WAIT) throw outcome.error;
-      await new Promise<void>((resolve) => setTimeout(resolve, wait));
+      if (!outcome.passing || retry >= this.retries || wait > LONGEST_WAIT) throw outcome.error;
+      await sleep(wait);
     }
   }
 
