@@ -46,7 +46,11 @@ impl World {
     }
 
     fn settled_but_overdue(&mut self) -> Option<String> {
-        let rows = self.stage.sql("SELECT invoice FROM charges WHERE status = 'past_due'");
+        // A deleted account's invoices are left to Stripe.
+        let rows = self.stage.sql(
+            "SELECT invoice FROM charges JOIN accounts ON accounts.id = account_id
+             WHERE status = 'past_due' AND deleted_at IS NULL",
+        );
         let outside = self.stage.outside();
         let mut overdue = rows.iter().filter_map(|row| outside.sandbox.truth().invoices.get(row["invoice"].as_str()?));
         overdue.find(|it| matches!(it.status, InvoiceStatus::Paid | InvoiceStatus::Void)).map(|it| it.id.clone())

@@ -91,7 +91,8 @@ impl Allowances {
             let mut left = self.left_of(view, subscription, &windows, imported);
             if imported.is_some_and(|imported| !imported.is_certain) {
                 let untouched = self.left_of(view, subscription, &windows, None);
-                if untouched != left {
+                let filled = |parts: &Parts| parts.iter().filter(|(_, part)| part.high > 0).cloned().collect::<Parts>();
+                if filled(&untouched) != filled(&left) {
                     left = vec![(Origin::default(), total(&left).or(total(&untouched)))];
                 }
             }

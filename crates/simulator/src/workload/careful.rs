@@ -35,7 +35,7 @@ impl World {
         }
         for _ in 0..self.dice.below(if self.catalog.is_rich { 6 } else { 4 }) {
             let balance = self.any_balance();
-            if habit == Habit::AtAnyTime || self.is_exact(account, balance) {
+            if self.can_foretell(account, balance) {
                 self.probe(account, balance)?;
             }
         }
@@ -66,6 +66,11 @@ impl World {
         self.accounts[account].wallets[balance].revoke(&entry, taken);
         self.history.tally.count("Activities", "revoke a grant at a quiet point");
         self.check_balances(account)
+    }
+
+    /// Whether the model can follow a spend. It keeps no grants for an account that is checked by conservation.
+    pub(super) fn can_foretell(&mut self, account: usize, balance: Balance) -> bool {
+        self.accounts[account].habit == Habit::AtAnyTime || self.is_exact(account, balance)
     }
 
     fn is_exact(&mut self, account: usize, balance: Balance) -> bool {

@@ -94,11 +94,13 @@ impl World {
         let Some(means) = self.means(account, balance) else { return Ok(()) };
         let id = reply["entry"]["id"].as_str().or(reply["hold"]["id"].as_str()).unwrap_or_default().to_owned();
         let (amount, part) = (cost.total(), self.dice.within(1..=cost.total()));
+        // The hold itself may have made the balance inexact, by drawing on a pass whose dates depend on timing.
+        let can_take_more = self.can_foretell(account, balance);
         let (sequel, change) = match (reply["hold"].is_null(), self.dice.below(4)) {
             (true, 0) => (Operation::Refund { entry: id, amount: part }, cost.give_back(part)),
             (true, _) => return Ok(()),
             (false, 0) => (Operation::Release { hold: id }, cost.give_back(amount)),
-            (false, 1) => (Operation::Capture { hold: id, amount: amount + part }, means.pay(part)),
+            (false, 1) if can_take_more => (Operation::Capture { hold: id, amount: amount + part }, means.pay(part)),
             (false, _) => (Operation::Capture { hold: id, amount: part }, cost.give_back(amount - part)),
         };
         let is_capture = matches!(sequel, Operation::Capture { .. });
