@@ -22,7 +22,9 @@ const GATHERING_TIME = 2;
 function pending(spend: AccountSpend): Pending {
   segment(spend.account_id);
   headerValue("`idempotencyKey`", spend.idempotency_key);
-  return { spend, bytes: new TextEncoder().encode(json(spend)).length, ...Promise.withResolvers<Spent>() };
+  // It is copied, because the caller may change its `spenders` or `metadata` before it is sent.
+  const text = json(spend);
+  return { spend: JSON.parse(text), bytes: new TextEncoder().encode(text).length, ...Promise.withResolvers<Spent>() };
 }
 
 /** Takes as many as one request holds, and at least one. */
@@ -33,6 +35,12 @@ function takeRequest(queue: Pending[]): Pending[] {
     return index === MOST_SPENDS || (index > 0 && bytes > MOST_BYTES);
   });
   return queue.splice(0, firstLeftOut < 0 ? queue.length : firstLeftOut);
+}
+
+function takeOfAccount(queue: Pending[], account: string): Pending[] {
+  const [taken, all]: [Pending[], Pending[]] = [[], queue.splice(0)];
+  for (const one of all) (one.spend.account_id === account ? taken : queue).push(one);
+  return taken;
 }
 
 /** The error of a whole request knows no key, and each spend needs its own in order to be repeated. */
@@ -79,7 +87,7 @@ export class SpendBatches {
   async #sendInTurn(queue: Pending[]): Promise<void> {
     while (queue.length > 0) {
       const request = takeRequest(queue);
-      await this.#send(request).catch((error: unknown) => {
+      await this.#send(request, queue).catch((error: unknown) => {
         // Any failure but that of its size would meet the next request too. A spend that has a result keeps it.
         const rest = error instanceof TallyhookError && error.code === "too_large" ? [] : queue.splice(0);
         for (const { spend, reject } of [...request, ...rest]) reject(withKey(error, spend.idempotency_key));
@@ -87,16 +95,19 @@ export class SpendBatches {
     }
   }
 
-  async #send(request: Pending[], retry = 0): Promise<void> {
+  /** `later` are the spends of the next requests. */
+  async #send(request: Pending[], later: Pending[], retry = 0): Promise<void> {
     const body = { spends: request.map(({ spend }) => spend) };
     const { results } = (await this.#transport.send<SpendResults>({ method: "POST", path: "/v1/spends", body })).body;
     const again: Pending[] = [];
     for (const [index, one] of request.entries()) {
-      if (mayPass(results[index]) && retry < this.#transport.retries) again.push(one);
-      else settle(one, results[index]);
+      const result = results[index];
+      if (!mayPass(result)) settle(one, result);
+      else if (retry < this.#transport.retries) again.push(one);
+      else for (const unsent of [one, ...takeOfAccount(later, one.spend.account_id)]) settle(unsent, result);
     }
     if (again.length === 0) return;
     await sleep(waitBefore(retry));
-    return this.#send(again, retry + 1);
+    return this.#send(again, later, retry + 1);
   }
 }

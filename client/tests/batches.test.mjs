@@ -101,3 +101,25 @@ test("with `batchSpends`, calls that are made together share a request and behav
   assert.deepEqual(await world.billing.spend(bob, request), { ...other.value, replayed: true });
   assert.equal((await billing.spend(ann, { amount: 1 })).credits.available, 0);
 });
+
+test("a gathered spend is sent as it was when the call was made", async () => {
+  const [account, { billing }] = [await world.funded(10), counting({ batchSpends: true })];
+  const spenders = [];
+  const spends = ["ann", "bob"].map((name) => {
+    spenders[0] = name;
+    return billing.spend(account, { amount: 1, spenders });
+  });
+  assert.deepEqual(
+    (await Promise.all(spends)).map(({ entry }) => entry.spenders),
+    [["ann"], ["bob"]],
+  );
+});
+
+test("once a spend has failed for good, its account's later ones are not sent, and other accounts' are", async (t) => {
+  const [ann, bob, { billing, sizes }] = [await world.funded(200), await world.funded(5), counting({ retries: 0 })];
+  t.after(() => world.worker.faults({}));
+  await world.worker.faults({ fail: { when: "before", times: 1 } });
+  const spends = [...Array(101).fill(ann), bob].map((account) => ({ account, amount: 1 }));
+  assert.deepEqual(outcomes(await billing.spendMany(spends)), [...Array(101).fill("unavailable"), 4]);
+  assert.deepEqual([sizes, await world.available(ann)], [[100, 1], 200]);
+});
