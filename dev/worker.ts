@@ -96,7 +96,7 @@ function describeTallyhook(config: Unstable_Config, options: WorkerOptions, asse
   const wrapped: Neighbour = {
     name: "tallyhook",
     entry: join(root, "dev/wrapper/entry.ts"),
-    vars: { API_KEY, ADMIN_KEY, ...vars },
+    vars: { API_KEY, ADMIN_KEY, ...(vars?.LEDGER_RETENTION_DAYS && { DEV_ARCHIVE: "true" }), ...vars },
     migrations: join(root, "migrations"),
   };
   const worker = describe(config, wrapped, build);
@@ -107,6 +107,7 @@ function describeTallyhook(config: Unstable_Config, options: WorkerOptions, asse
       ...(worker.modules as V4ModuleDefinition[]),
       { type: "CompiledWasm", path: join(root, basename(wasm)), contents: readFileSync(wasm) },
     ],
+    r2Buckets: ["DEV_BUCKET"],
     queueProducers: { JOBS: "jobs" },
     queueConsumers: { jobs: { maxBatchSize: consumer?.max_batch_size, maxBatchTimeout: consumer?.max_batch_timeout } },
     versionMetadata: "CF_VERSION_METADATA",

@@ -3,7 +3,7 @@
 use billing::{AccountId, Credits};
 
 use crate::account::caps::Cap;
-use crate::ports::OutOfCalls;
+use crate::ports::{OutOfCalls, PortError};
 use crate::providers::ProviderError;
 use crate::store::StoreError;
 
@@ -54,6 +54,8 @@ pub enum Error {
     TooLarge(usize),
     #[error("{0}")]
     NotConfigured(String),
+    #[error("the archive did not answer: {0}")]
+    Archive(PortError),
     #[error("other requests keep changing this account; try again")]
     Contended,
     #[error(transparent)]

@@ -8,6 +8,7 @@ mod wire;
 pub mod account;
 pub mod api;
 mod app;
+mod archiving;
 mod charging;
 mod credits;
 mod directory;

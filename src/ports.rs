@@ -54,6 +54,19 @@ pub trait Queue: Send + Sync {
     fn enqueue(&self, message: String, delay: Duration) -> BoxFuture<'_, Result<(), PortError>>;
 }
 
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub text: String,
+    /// It changes whenever the text does.
+    pub etag: String,
+}
+
+pub trait Bucket: Send + Sync {
+    fn get(&self, key: String) -> BoxFuture<'_, Result<Option<Object>, PortError>>;
+    /// Writes only if the object still has `etag` or, without one, does not exist. Tells whether it did.
+    fn put(&self, key: String, text: String, etag: Option<String>) -> BoxFuture<'_, Result<bool, PortError>>;
+}
+
 pub trait Host: Send + Sync {
     /// Milliseconds since the Unix epoch.
     fn now(&self) -> i64;
@@ -70,6 +83,7 @@ pub struct Ports {
     pub database: Arc<dyn Database>,
     pub network: Arc<dyn Network>,
     pub queue: Option<Arc<dyn Queue>>,
+    pub archive: Option<Arc<dyn Bucket>>,
     pub host: Arc<dyn Host>,
 }
 

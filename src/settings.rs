@@ -9,6 +9,8 @@ use crate::providers::{polar, stripe};
 use crate::signatures::standard_webhooks;
 
 const MIN_KEY_CHARS: usize = 24;
+/// A hold may be open for 30 days, and D1 can be restored to 30 days ago. Neither may reach an archived entry.
+const MIN_LEDGER_DAYS: u16 = 35;
 
 pub struct Settings {
     pub api_keys: Vec<String>,
@@ -21,6 +23,8 @@ pub struct Settings {
     pub has_free_plan: bool,
     /// In seconds.
     pub payload_retention: i64,
+    /// In seconds. Without it, no entry is moved to the archive.
+    pub ledger_retention: Option<i64>,
     /// In bytes. A Worker cannot ask which plan it is on.
     pub database_limit: u64,
     pub alert_url: Option<String>,
@@ -29,7 +33,7 @@ pub struct Settings {
     /// What is wrong with them. While anything is, only the set-up check works, since a guess could cost money.
     pub problems: Vec<String>,
     /// What is wrong with those that cannot: a key that is too short, the chat's URL, the notifications' settings,
-    /// an unknown key in the free plan.
+    /// an unknown key in the free plan, the retention of the ledger.
     pub flaws: Vec<String>,
 }
 
@@ -64,6 +68,7 @@ impl Settings {
             policy: Policy { grace: i64::from(read.number("GRACE_DAYS", 7)) * DAY, free_plan },
             has_free_plan: read.text("FREE_PLAN").is_some(),
             payload_retention: i64::from(read.number("PAYLOAD_RETENTION_DAYS", 90)) * DAY,
+            ledger_retention: lesser.ledger_retention(),
             database_limit: u64::from(read.number("DATABASE_LIMIT_MB", 10_000)) * 1_000_000,
             alert_url: lesser.url("ALERT_WEBHOOK_URL"),
             notify: lesser.notify(),
@@ -115,6 +120,15 @@ impl Reader<'_> {
             self.problems.push(format!("{name} is not a whole number from 0 to {}", u16::MAX));
             default
         })
+    }
+
+    fn ledger_retention(&mut self) -> Option<i64> {
+        const NAME: &str = "LEDGER_RETENTION_DAYS";
+        let days = self.text(NAME)?.parse::<u16>().ok().filter(|days| *days >= MIN_LEDGER_DAYS);
+        if days.is_none() {
+            self.problems.push(format!("{NAME} is not a whole number from {MIN_LEDGER_DAYS} to {}", u16::MAX));
+        }
+        days.map(|days| i64::from(days) * DAY)
     }
 
     fn flag(&mut self, name: &str) -> bool {

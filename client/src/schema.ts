@@ -243,7 +243,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List an account's ledger */
+        /**
+         * List an account's ledger
+         * @description A filtered page of archived entries can be short or empty. The ledger ends only where `next` is null.
+         */
         get: operations["listEntries"];
         put?: never;
         post?: never;
@@ -1087,7 +1090,7 @@ export interface components {
             message: string;
         };
         /** @enum {string} */
-        AlertKind: "duplicate_subscription" | "unknown_status" | "payment_after_end" | "reversed_with_access" | "foreign_product" | "abandoned_checkout_paid" | "payment_for_deleted_account" | "broken_account" | "database_restored" | "events_backlog" | "events_failing" | "dead_event" | "unmatched_payment" | "bad_signatures" | "endpoint_disabled" | "catch_up_failing" | "api_version_retiring" | "cron_stopped" | "database_size" | "reconciliation" | "notifications_failing" | "internal_error" | "unpaid_access" | "early_downgrade" | "two_accounts_named" | "unreadable_product" | "payment_gave_nothing" | "overage_unpaid" | "charge_stuck" | "webhooks_missing";
+        AlertKind: "duplicate_subscription" | "unknown_status" | "payment_after_end" | "reversed_with_access" | "foreign_product" | "abandoned_checkout_paid" | "payment_for_deleted_account" | "broken_account" | "database_restored" | "events_backlog" | "events_failing" | "dead_event" | "unmatched_payment" | "bad_signatures" | "endpoint_disabled" | "catch_up_failing" | "api_version_retiring" | "cron_stopped" | "database_size" | "reconciliation" | "notifications_failing" | "internal_error" | "unpaid_access" | "early_downgrade" | "two_accounts_named" | "unreadable_product" | "payment_gave_nothing" | "overage_unpaid" | "charge_stuck" | "webhooks_missing" | "archive_failing";
         /**
          * Format: int64
          * @description A whole number of credits.

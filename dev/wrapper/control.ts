@@ -1,4 +1,5 @@
 import type { Idle, Query, QueueMode, Settings } from "../controls.ts";
+import { empty, filesIn } from "./archive.ts";
 import { now, realNow, setClock } from "./clock.ts";
 import { clearCounts, readCounts } from "./counts.ts";
 import { migrate, reset } from "./database.ts";
@@ -59,6 +60,7 @@ function routes(Worker: WorkerClass, env: Env, context: ExecutionContext): Recor
     "POST queue": ({ mode }: { mode: QueueMode }) => setQueueMode(mode),
     "GET queue": () => captured,
     "DELETE queue": () => ({ lost: captured.splice(0).length }),
+    "GET archive": () => filesIn(env.DEV_BUCKET),
     "POST migrate": () => migrate(env.DB, env.DEV_MIGRATIONS),
     "POST settings": (changes: Settings) => {
       for (const [name, value] of Object.entries(changes)) settings.set(name, value);
@@ -78,6 +80,7 @@ function routes(Worker: WorkerClass, env: Env, context: ExecutionContext): Recor
       setFaults({});
       await backgroundWork();
       captured.length = 0;
+      if (settings.has("DEV_ARCHIVE")) await empty(env.DEV_BUCKET);
       settings.clear();
       forget(Worker);
       await reset(env.DB, env.DEV_MIGRATIONS);

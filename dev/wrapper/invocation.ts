@@ -9,6 +9,7 @@ import { jobs } from "./queue.ts";
 export interface Env {
   DB: D1Database;
   JOBS?: Queue;
+  DEV_BUCKET: R2Bucket;
   DEV_MIGRATIONS: Migration[];
 }
 
@@ -47,6 +48,7 @@ export function invoke<T>(Worker: WorkerClass, env: Env, context: ExecutionConte
   const meter = new Meter();
   const bindings: Record<string, unknown> = { ...env, DB: watched(env.DB, meter), JOBS: jobs(env.JOBS, meter) };
   for (const [name, value] of settings) bindings[name] = value ?? undefined;
+  if (bindings.DEV_ARCHIVE) bindings.ARCHIVE = env.DEV_BUCKET;
   realTimeSecret = bindings.DEV_APP_HAS_REAL_TIME && bindings.NOTIFY_SECRET;
   const waitUntil = (work: Promise<unknown>): void => context.waitUntil(tracked(work));
   return meters.run(meter, () => call(new Worker({ waitUntil }, bindings)));

@@ -133,7 +133,17 @@ pub struct Filter {
     pub before: Option<i64>,
 }
 
-/// Lists the entries newest first.
+impl Filter {
+    /// For entries in the archive, what `entry_list.sql` does for the others.
+    pub fn matches(&self, entry: &Entry) -> bool {
+        self.before.is_none_or(|before| entry.id.seq < before)
+            && self.balance.as_ref().is_none_or(|balance| *balance == entry.balance)
+            && self.kind.is_none_or(|kind| kind == entry.kind)
+            && (self.since.unwrap_or(Time::EPOCH)..=self.until.unwrap_or(Time::MAX)).contains(&entry.created_at)
+    }
+}
+
+/// Lists the entries that are not archived, newest first.
 pub fn list(account: &AccountId, filter: &Filter, limit: i64) -> Query<Entry> {
     let Filter { balance, kind, since, until, before } = filter;
     statement!(sql::EntryList { account, balance, kind: kind.map(Word), since, until, before, limit }).into()

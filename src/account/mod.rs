@@ -1,6 +1,7 @@
 //! The only door to an account's own tables. Every statement here names the account that it is about.
 
 pub mod accounts;
+pub mod archive;
 pub mod audit;
 pub mod caps;
 pub mod charges;

@@ -13,6 +13,7 @@ use super::wire::credits::{
 };
 use super::wire::input::{Amount, BalanceName, NoFields, Paging, Text, serial};
 use crate::account::entry_ids::EntryId;
+use crate::archiving::reading::LedgerPage;
 use crate::credits::idempotency::Keyed;
 use crate::credits::spends::Spend;
 use crate::credits::{accounts, holds, revocations, spends};
@@ -45,13 +46,16 @@ pub async fn delete(mut call: Call) -> Result<Reply> {
 }
 
 /// List an account's ledger
+///
+/// A filtered page of archived entries can be short or empty. The ledger ends only where `next` is null.
 #[utoipa::path(get, path = "/v1/accounts/{id}/ledger", operation_id = "listEntries", tag = "accounts", params(LedgerFilters, Paging), responses((status = 200, body = List<Entry>)))]
 pub async fn ledger(call: Call) -> Result<Reply> {
     let (account, filters, paging, app) =
         (call.account()?, call.query::<LedgerFilters>()?, call.query::<Paging>()?, call.app);
     let (limit, filter) = (paging.limit()?, filters.filter(paging.cursor(EntryId::read)?.map(|entry| entry.seq))?);
-    let page = accounts::ledger(&app, &account, &filter, limit + 1).await?;
-    Ok(json(&List::<Entry>::page(page, limit, |entry| entry.id.to_string())))
+    let LedgerPage { entries, stopped_at } = accounts::ledger(&app, &account, &filter, limit + 1).await?;
+    let page = List::<Entry>::page(entries, limit, |entry| entry.id.to_string());
+    Ok(json(&List { next: page.next.or(stopped_at.map(|id| id.to_string())), ..page }))
 }
 
 /// List the bonuses and purchased credits that have something left

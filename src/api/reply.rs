@@ -75,7 +75,7 @@ pub fn problem_of(error: &Error) -> Problem {
             (StatusCode::SERVICE_UNAVAILABLE, Code::NotConfigured)
         }
         Error::Store(StoreError::Internal(_)) => (StatusCode::INTERNAL_SERVER_ERROR, Code::InternalError),
-        Error::Contended | Error::RefundUnderWay(_) | Error::OutOfCalls(_) | Error::Store(_) => {
+        Error::Contended | Error::Archive(_) | Error::RefundUnderWay(_) | Error::OutOfCalls(_) | Error::Store(_) => {
             (StatusCode::SERVICE_UNAVAILABLE, Code::Unavailable)
         }
     };

@@ -19,6 +19,8 @@ pub enum Job {
     Totals,
     /// Erases old payloads.
     Purge,
+    /// Moves old ledger entries to the archive.
+    Archive,
     /// Opens and closes the alerts that are about the whole.
     Watch,
     /// Sends alerts to the chat.

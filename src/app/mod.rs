@@ -16,7 +16,7 @@ use self::agenda::{Agenda, Job};
 use self::cache::Cache;
 use crate::directory::alerts;
 use crate::error::{Error, Result};
-use crate::ports::{Host, Ports, Queue};
+use crate::ports::{Bucket, Host, Ports, Queue};
 use crate::providers::polar::Polar;
 use crate::providers::stripe::Stripe;
 use crate::providers::{Outbound, Provider};
@@ -40,6 +40,7 @@ pub struct Invocation {
     pub(crate) outbound: Arc<Outbound>,
     pub(crate) providers: Vec<Box<dyn Provider>>,
     pub(crate) queue: Option<Arc<dyn Queue>>,
+    pub(crate) archive: Option<Arc<dyn Bucket>>,
     pub(crate) host: Arc<dyn Host>,
     memory: Arc<Memory>,
     agenda: Mutex<Agenda>,
@@ -55,7 +56,7 @@ impl std::ops::Deref for App {
 
 impl App {
     pub fn new(ports: Ports, setting: &dyn Fn(&str) -> Option<String>, memory: Arc<Memory>) -> Self {
-        let Ports { database, network, queue, host } = ports;
+        let Ports { database, network, queue, archive, host } = ports;
         let settings = Settings::read(setting);
         let outbound = Arc::new(Outbound::new(network, host.clone()));
         let mut providers: Vec<Box<dyn Provider>> = vec![];
@@ -79,6 +80,7 @@ impl App {
             outbound,
             providers,
             queue,
+            archive,
             host,
             memory,
             agenda: Mutex::default(),
@@ -112,11 +114,12 @@ impl Invocation {
         self.agenda.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Puts a job on the agenda, unless it would have nobody to send to.
+    /// Puts a job on the agenda, unless it would have nowhere to send to.
     pub(crate) fn want(&self, job: Job, at: Time) {
         let pointless = match job {
             Job::Notify => self.settings.notify.is_none(),
             Job::Announce => self.settings.alert_url.is_none(),
+            Job::Archive => self.archive.is_none(),
             _ => false,
         };
         if !pointless {

@@ -7,8 +7,10 @@ use billing::{AccountId, BalanceName};
 use super::gate::{self, gated};
 use crate::App;
 use crate::account::accounts::{self, AccountState, Gate};
-use crate::account::entries::{self, Entry, Filter};
+use crate::account::archive;
+use crate::account::entries::{self, Filter};
 use crate::account::grants::{self, Grant};
+use crate::archiving::reading::{self, LedgerPage};
 use crate::error::Result;
 use crate::store::{Batch, Rows};
 
@@ -28,8 +30,18 @@ pub async fn read(app: &App, account: &AccountId, occasion: Occasion<'_>) -> Res
     Ok(view(app, account, gated(app, account, occasion, build, answer).await?))
 }
 
-pub async fn ledger(app: &App, account: &AccountId, filter: &Filter, limit: i64) -> Result<Vec<Entry>> {
-    gate::list(app, account, |_| entries::list(account, filter, limit)).await
+/// The page goes on into the archive if the database has too few entries for it.
+pub async fn ledger(app: &App, account: &AccountId, filter: &Filter, limit: i64) -> Result<LedgerPage> {
+    let build = |batch: &mut Batch, now| {
+        let gate = batch.ask(accounts::gate(account, now, None));
+        (gate, batch.ask(entries::list(account, filter, limit)), batch.ask(archive::state(account)))
+    };
+    let answer = |rows: &Rows, (gate, listed, archived)| match rows.one(&gate)? {
+        Gate::Due => Ok(None),
+        Gate::Ready | Gate::Deleted => Ok(Some((rows.all(&listed)?, rows.one(&archived)?))),
+    };
+    let (listed, archived) = gated(app, account, Occasion::Routine, build, answer).await?;
+    reading::fill_page(app, account, &archived, filter, listed, usize::try_from(limit).unwrap_or_default()).await
 }
 
 pub async fn grants(

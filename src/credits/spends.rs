@@ -64,7 +64,9 @@ pub async fn spend(app: &App, spend: &Spend) -> Result<Booked> {
 
 /// Without an amount, it refunds all that has not been refunded yet.
 pub async fn refund(app: &App, keyed: &Keyed, entry_id: &str, amount: Option<Credits>) -> Result<Booked> {
-    let no_spend = || Error::NotFound("the account has no spend, and no captured hold, with that entry id".into());
+    let unless = if app.archive.is_some() { ", or it has been archived" } else { "" };
+    let no_spend =
+        || Error::NotFound(format!("the account has no spend, and no captured hold, with that entry id{unless}"));
     let spend = EntryId::read(entry_id).ok_or_else(no_spend)?;
     let hash = keyed.hash(EntryKind::SpendRefund, &(spend.seq, amount));
     let source = Source { entry: Some(entry_id.into()), ..Source::of(Cause::Request) };

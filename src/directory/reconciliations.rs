@@ -6,7 +6,7 @@ use billing::time::Time;
 use billing::{AccountId, Key};
 use serde::{Deserialize, Serialize};
 
-use super::sql;
+use super::{routes, sql};
 use crate::ports::Statement;
 use crate::providers::NAMES;
 use crate::store::bind::{Json, Word};
@@ -151,6 +151,6 @@ pub fn unrecorded(run: &Run, after: &str, limit: i64) -> Query<(AccountId, Vec<U
 pub fn accounts(run: &Run, after: &str, limit: i64) -> Query<AccountId> {
     match &run.account_id {
         Some(account) => statement!(sql::RunOneAccount { account, after }).into(),
-        None => statement!(sql::RunAllAccounts { after, limit }).into(),
+        None => routes::all_accounts(after, limit),
     }
 }

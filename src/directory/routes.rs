@@ -46,6 +46,11 @@ pub fn look_up(names: &Names) -> Query<Lookup> {
     statement!(sql::RouteLookup { account, claim, customer, subscription, payments, charge, benefits }).into()
 }
 
+/// Lists the accounts after `after`, by id.
+pub fn all_accounts(after: &str, limit: i64) -> Query<AccountId> {
+    statement!(sql::RouteAllAccounts { after, limit }).into()
+}
+
 pub fn due_accounts(now: Time, limit: i64) -> Query<AccountId> {
     statement!(sql::RouteDueAccounts { now, limit }).into()
 }

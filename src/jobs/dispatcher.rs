@@ -12,7 +12,7 @@ use crate::charging::collect;
 use crate::directory::jobs;
 use crate::error::Result;
 use crate::inbox::{attempt, catch_up};
-use crate::jobs::{announce, notify, purge, sweep};
+use crate::jobs::{announce, archive, notify, purge, sweep};
 use crate::operating::{reconcile, restores, watch};
 use crate::reporting::totals;
 use crate::store::Batch;
@@ -28,6 +28,7 @@ impl Job {
             Self::Reconcile,
             Self::Totals,
             Self::Purge,
+            Self::Archive,
             Self::Watch,
             Self::Announce,
         ]
@@ -45,6 +46,7 @@ impl Job {
             Self::Reconcile => reconcile::step(app).await,
             Self::Totals => totals::step(app).await,
             Self::Purge => purge::step(app).await,
+            Self::Archive => archive::step(app).await,
             Self::Watch => watch::step(app).await,
             Self::Announce => announce::step(app).await,
         };
@@ -107,6 +109,7 @@ async fn find_work(app: &App, cron: &str) -> Result<()> {
             (Job::Reconcile, due.reconcile),
             (Job::Totals, due.totals),
             (Job::Purge, stored(&Job::Purge.name())),
+            (Job::Archive, stored(&Job::Archive.name())),
         ]);
         found.extend(Job::all(app).filter(|job| matches!(job, Job::CatchUp(_))).map(|job| (job, stored(&job.name()))));
         if due.reconcile.is_none() && stored(reconcile::DAILY_RUN) <= Some(now) {

@@ -1,6 +1,7 @@
 //! Work that runs on a cron or from the queue: the dispatcher, and a file for each job that has no other home.
 
 pub mod announce;
+mod archive;
 pub mod dispatcher;
 pub mod notify;
 mod purge;

@@ -2,10 +2,12 @@
 
 use billing::AccountId;
 use billing::settle::Occasion;
+use serde_json::json;
 
 use crate::App;
 use crate::account::{accounts, charges};
 use crate::app::agenda::Job;
+use crate::archiving::erasing;
 use crate::directory::erasure;
 use crate::error::{Error, Result, unless_lost};
 use crate::inbox::attempt;
@@ -37,6 +39,9 @@ pub async fn delete(app: &App, account: &AccountId) -> Result<()> {
         if !unfinished.is_empty() {
             app.want(Job::Retry, now);
             attempt::run_now(app, unfinished).await;
+        }
+        if let Err(error) = erasing::begin(app, account).await {
+            app.log("warn", "archive", json!({"account_id": account, "error": error.to_string()}));
         }
         return Ok(());
     }

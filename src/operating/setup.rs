@@ -89,6 +89,10 @@ pub async fn check(app: &App) -> Setup {
             "ALERT_WEBHOOK_URL is not set, so only the console shows them.",
         ),
     );
+    if settings.ledger_retention.is_some() {
+        let unbound = "LEDGER_RETENTION_DAYS is set, but ARCHIVE is not bound, so the ledger keeps growing.";
+        add("archive", either(app.archive.is_some(), "ARCHIVE is bound.", Failed, unbound));
+    }
     if app.providers.is_empty() {
         add("provider", (Failed, "Neither STRIPE_SECRET_KEY nor POLAR_ACCESS_TOKEN is set.".into()));
     }

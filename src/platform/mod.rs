@@ -3,6 +3,7 @@
 mod d1;
 mod fetch;
 mod host;
+mod r2;
 mod strings;
 
 use std::sync::{Arc, LazyLock};
@@ -16,7 +17,7 @@ use worker::send::SendFuture;
 use worker::wasm_bindgen_futures::JsFuture;
 use worker::{Context, Env, Headers, Request, Response, ResponseBuilder, web_sys};
 
-use crate::ports::{PortError, Ports, Queue};
+use crate::ports::{Bucket, PortError, Ports, Queue};
 use crate::{App, Memory};
 
 static MEMORY: LazyLock<Arc<Memory>> = LazyLock::new(Arc::default);
@@ -26,6 +27,7 @@ pub fn app(env: &Env, context: Option<Context>) -> App {
         database: Arc::new(d1::D1::new(member(env, "DB"))),
         network: Arc::new(fetch::Fetcher),
         queue: env.queue("JOBS").ok().map(|queue| Arc::new(host::Jobs(queue)) as Arc<dyn Queue>),
+        archive: member(env, "ARCHIVE").map(|binding| Arc::new(r2::R2::new(binding)) as Arc<dyn Bucket>),
         host: Arc::new(host::Isolate::new(context)),
     };
     App::new(ports, &|name| setting(env, name), MEMORY.clone())

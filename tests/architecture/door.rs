@@ -8,7 +8,7 @@ use crate::{files, repository};
 
 /// `reversals` has no account of its own, and is reached only through the account's payments.
 const ACCOUNT_TABLES: &str = "accounts|grants|ledger|holds|subscriptions|payments|benefits|checkouts|customer_requests|\
-    caps|passes|overages|notices|charges|recharges|totals_progress|usage_totals";
+    caps|passes|overages|notices|charges|recharges|totals_progress|usage_totals|archive_progress";
 const DIRECTORY_TABLES: &str =
     "customers|events|jobs|alerts|reconciliations|findings|sightings|installation|merges|audit_log|event_totals";
 

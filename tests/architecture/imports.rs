@@ -9,7 +9,7 @@ use regex_lite::Regex;
 use crate::{files, repository};
 
 /// A module of the Worker may import only those that come before it.
-const LAYERS: &str = "ports hash store signatures providers account directory wire settings error app settling credits \
+const LAYERS: &str = "ports hash store signatures providers account directory wire settings error app settling archiving credits \
                       inbox selling charging reporting operating jobs api platform";
 
 type Module = Vec<String>;

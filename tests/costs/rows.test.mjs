@@ -32,8 +32,6 @@ const PINNED = {
   grant: [1, 43, 6],
   revoke: [1, 68, 6],
   "give a pass": [3, 82, 10],
-  ledger: [1, 52, 0],
-  "ledger, an old page": [1, 52, 0],
   checkout: [5, 56, 8],
   "read a checkout": [5, 107, 0],
   portal: [1, 84, 0],
@@ -51,6 +49,9 @@ const PINNED = {
 
 /** No job has added the seeded events to the totals, so it counts them itself. `reports.test.mjs` has it after the job. */
 const STATS = { small: [1, 168, 0], large: [1, 1116, 0] };
+/** It looks for the entry that would fill the archive's first file, which only a long ledger has. */
+const LEDGER = { small: [1, 55, 0], large: [1, 56, 0] };
+const BY_SIZE = { "admin stats": STATS, ledger: LEDGER, "ledger, an old page": LEDGER };
 
 test("every route costs what it did, whatever the size of the database", async (t) => {
   const arena = await Arena.open();
@@ -71,7 +72,7 @@ test("every route costs what it did, whatever the size of the database", async (
       return [round_trips, rows_read, rows_written];
     };
     const costs = { small: await cost(small), large: await cost(large) };
-    const expected = name === "admin stats" ? STATS : { small: PINNED[name], large: PINNED[name] };
+    const expected = BY_SIZE[name] ?? { small: PINNED[name], large: PINNED[name] };
     await t.test(name, () => assert.deepEqual(costs, expected));
   }
 });

@@ -4,6 +4,7 @@
 
 mod access;
 mod allowances;
+mod archive;
 mod benefits;
 mod bonuses;
 mod charges;

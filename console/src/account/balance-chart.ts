@@ -61,7 +61,9 @@ export function balanceCard(account: string, balance: string, first: List<Entry>
       cursor = next;
     }
     const earlier = [muted(`The last ${count(entries.length)} entries`), button("Show earlier", again)];
-    return [balanceChart(entries.toReversed()), cursor && h("div", { class: "actions" }, earlier)];
+    const drawn =
+      entries.length === 0 && cursor ? empty("It has not changed lately.") : balanceChart(entries.toReversed());
+    return [drawn, cursor && h("div", { class: "actions" }, earlier)];
   }
   return card(balance === DEFAULT_BALANCE ? "Balance over time" : `Balance of ${balance} over time`, load(draw));
 }

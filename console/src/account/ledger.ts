@@ -92,7 +92,7 @@ export function ledgerCard(
   );
   return card("Ledger", rows, [
     several && balancePicker(id, names, chosen),
-    first.data.length > 0 &&
+    (first.data.length > 0 || first.next) &&
       exportButton(`ledger-${id}`, async () => (await allRows(read)).toReversed().map(ledgerRow)),
   ]);
 }

@@ -18,6 +18,7 @@ const TITLES = new Map<string, string>([
   ["overage_unpaid", "An invoice for overage is unpaid"],
   ["webhooks_missing", "Webhooks do not arrive"],
   ["database_restored", "The database was restored from a backup"],
+  ["archive_failing", "Old entries cannot be archived"],
   ["charge_stuck", "A charge cannot be finished"],
 ]);
 

@@ -16,10 +16,10 @@ import { reconcile } from "../actions/reconcile.ts";
 import { api } from "../api/index.ts";
 import { eventColumns } from "../events.ts";
 import { type Query, to } from "../routes.ts";
-import type { AccountDetail } from "../types.ts";
+import type { AccountDetail, Entry, List } from "../types.ts";
 import { button } from "../ui/controls.ts";
 import type { Child } from "../ui/dom.ts";
-import { load, pause } from "../ui/load.ts";
+import { failure, load, pause } from "../ui/load.ts";
 import { buttonLink, card, columns, type Page } from "../ui/parts.ts";
 import { table } from "../ui/table.ts";
 import { notice } from "../ui/tone.ts";
@@ -32,14 +32,23 @@ function mergedNotice({ merged_into: into }: AccountDetail): Child {
   );
 }
 
+/** A page can reach the archive, which may fail while all else works. So its error is kept for the cards that need it. */
+function readLedger(id: string, balance: string): Promise<List<Entry> | Error> {
+  return api.ledger(id, balance).catch((error: Error) => error);
+}
+
+function fromLedger(title: string, page: List<Entry> | Error, draw: (page: List<Entry>) => HTMLElement): HTMLElement {
+  return page instanceof Error ? card(title, failure("Could not load the ledger", page)) : draw(page);
+}
+
 async function body(id: string, chosen: string, again: () => Promise<void>): Promise<Child> {
   // Reading the account applies whatever is due, so the ledger is read after it.
   const detail = await api.account(id);
   const { account } = detail;
   const shown = chosen === ALL_BALANCES ? mainBalance(account) : chosen;
   const [ledger, charted, caps, grants, events] = await Promise.all([
-    api.ledger(id, chosen),
-    shown === chosen ? null : api.ledger(id, shown),
+    readLedger(id, chosen),
+    shown === chosen ? null : readLedger(id, shown),
     api.caps(id),
     api.grants(id),
     api.events({ account_id: id, limit: "10" }),
@@ -47,13 +56,16 @@ async function body(id: string, chosen: string, again: () => Promise<void>): Pro
   if (detail.diagnosis.verdict.event?.status === "pending") pause().then(again);
   return [
     mergedNotice(detail) || journeyCard(detail),
-    columns(balanceCard(id, shown, charted ?? ledger), standingCard(account, shown)),
+    columns(
+      fromLedger("Balance over time", charted ?? ledger, (page) => balanceCard(id, shown, page)),
+      standingCard(account, shown),
+    ),
     balancesCard(account),
     subscriptionsCard(detail),
     passesCard(account),
     grantsCard(id, grants),
     usageCard(id, shown),
-    ledgerCard(account, chosen, ledger, grants.data),
+    fromLedger("Ledger", ledger, (page) => ledgerCard(account, chosen, page, grants.data)),
     capsCard(id, caps),
     chargeCards(detail),
     recordCards(detail),

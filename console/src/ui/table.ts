@@ -18,11 +18,14 @@ function rowOf<Row>(columns: Column<Row>[], row: Row): HTMLElement {
   return h("tr", {}, cells);
 }
 
-export function table<Row>(columns: Column<Row>[], rows: Row[], ifEmpty: Child = "None."): HTMLElement {
-  if (rows.length === 0) return empty(ifEmpty);
+function tableOf<Row>(columns: Column<Row>[], rows: Row[]): HTMLElement {
   const head = columns.map(({ title, number }) => h("th", { scope: "col", class: number && "number" }, title));
   const body = rows.map((row) => rowOf(columns, row));
   return h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
+}
+
+export function table<Row>(columns: Column<Row>[], rows: Row[], ifEmpty: Child = "None."): HTMLElement {
+  return rows.length === 0 ? empty(ifEmpty) : tableOf(columns, rows);
 }
 
 const ROWS_AT_A_TIME = 25;
@@ -36,7 +39,9 @@ export function pagedTable<Row>(
 ): Child {
   const waiting = [...first.data];
   let cursor = first.next;
-  const shown = table(columns, waiting.splice(0, ROWS_AT_A_TIME), ifEmpty);
+  // A filtered page of the archive can be empty although later ones are not.
+  if (waiting.length === 0 && !cursor) return empty(ifEmpty);
+  const shown = tableOf(columns, waiting.splice(0, ROWS_AT_A_TIME));
   const body = shown.querySelector("tbody");
   const atEnd = (): boolean => waiting.length === 0 && !cursor;
   if (!body || atEnd()) return shown;

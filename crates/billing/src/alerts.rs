@@ -35,6 +35,7 @@ pub enum AlertKind {
     OverageUnpaid,
     ChargeStuck,
     WebhooksMissing,
+    ArchiveFailing,
 }
 
 /// One thing that can be wrong with one subject. Its alert is open while it has a message.

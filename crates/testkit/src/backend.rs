@@ -1,5 +1,6 @@
 //! What a test can do to a Worker, wherever it runs.
 
+use std::collections::BTreeMap;
 use std::ops::DerefMut;
 
 use serde_json::Value;
@@ -44,6 +45,10 @@ pub trait Backend {
     fn lose_messages(&mut self);
     /// Gives or takes away the `JOBS` binding.
     fn bind_queue(&mut self, bound: bool);
+    /// The same for `ARCHIVE`, which is not bound at first.
+    fn bind_archive(&mut self, bound: bool);
+    /// The texts in that bucket, by key.
+    fn archived_files(&mut self) -> BTreeMap<String, String>;
     fn set(&mut self, setting: &str, value: Option<&str>);
     /// Lets `skip` batches pass, then fails `times` of them.
     fn fail_batches(&mut self, side: Commit, skip: u32, times: u32);

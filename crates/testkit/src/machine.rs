@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Poll;
 use std::time::Duration;
 
-use tallyhook::ports::{PortError, Ports};
+use tallyhook::ports::{Object, PortError, Ports};
 use tallyhook::{App, Memory, jobs};
 use tallyhook_sandbox::Sandbox;
 
@@ -52,6 +52,10 @@ pub struct Machine {
     pub memory: Arc<Memory>,
     /// Whether there is a `JOBS` binding.
     pub has_queue: bool,
+    /// Whether there is an `ARCHIVE` binding.
+    pub has_archive: bool,
+    /// The texts in that bucket, by key.
+    pub bucket: BTreeMap<String, String>,
     /// Sent and not yet started. Nothing starts them but the caller.
     pub messages: Vec<Message>,
     pub replies: Vec<(InvocationId, Response)>,
@@ -80,6 +84,8 @@ impl Machine {
             outside,
             memory: Arc::default(),
             has_queue: true,
+            has_archive: false,
+            bucket: BTreeMap::new(),
             messages: Vec::new(),
             replies: Vec::new(),
             finished: Vec::new(),
@@ -116,6 +122,7 @@ impl Machine {
             database: native.clone(),
             network: native.clone(),
             queue: self.has_queue.then(|| native.clone() as _),
+            archive: self.has_archive.then(|| native.clone() as _),
             host: native,
         };
         let app = App::new(ports, &|name| self.settings.get(name).cloned(), self.memory.clone());
@@ -207,7 +214,7 @@ impl Machine {
         let usage = self.running.get_mut(&waiting.invocation).expect("calls end with their invocation");
         match waiting.call {
             Call::Batch(_) => usage.round_trips += 1,
-            Call::Fetch { .. } => usage.fetches += 1,
+            Call::Fetch { .. } | Call::GetObject { .. } | Call::PutObject { .. } => usage.fetches += 1,
             Call::Enqueue { .. } => usage.queued += 1,
             Call::Sleep(_) => {}
         }
@@ -223,7 +230,18 @@ impl Machine {
                 self.messages.push(Message { body: message.clone(), due: self.after(*delay) });
                 Answer::Done
             }
+            (Call::GetObject { key }, _) => Answer::Object(self.object(key)),
+            (Call::PutObject { key, text, etag }, _) => {
+                let is_unchanged = self.object(key).map(|object| object.etag) == *etag;
+                self.bucket.extend(is_unchanged.then(|| (key.clone(), text.clone())));
+                Answer::Written(is_unchanged)
+            }
         })
+    }
+
+    /// R2's etag is a hash of the text, so the text itself does as well.
+    fn object(&self, key: &str) -> Option<Object> {
+        self.bucket.get(key).map(|text| Object { text: text.clone(), etag: text.clone() })
     }
 
     /// Runs the tasks until each of them waits for a port.

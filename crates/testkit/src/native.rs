@@ -1,5 +1,6 @@
 //! A [`Machine`] as a [`Backend`].
 
+use std::collections::BTreeMap;
 use std::ops::{Add, DerefMut, Range};
 
 use serde_json::Value;
@@ -52,7 +53,7 @@ impl Backend for Native {
     fn send(&mut self, requests: Vec<Request>) -> Vec<Option<Response>> {
         let invocations: Vec<_> = requests.into_iter().map(|request| self.machine.start(request)).collect();
         self.run();
-        let mut replies: std::collections::BTreeMap<_, _> = self.machine.replies.drain(..).collect();
+        let mut replies: BTreeMap<_, _> = self.machine.replies.drain(..).collect();
         invocations.iter().map(|invocation| replies.remove(invocation)).collect()
     }
 
@@ -79,6 +80,14 @@ impl Backend for Native {
 
     fn bind_queue(&mut self, bound: bool) {
         self.machine.has_queue = bound;
+    }
+
+    fn bind_archive(&mut self, bound: bool) {
+        self.machine.has_archive = bound;
+    }
+
+    fn archived_files(&mut self) -> BTreeMap<String, String> {
+        self.machine.bucket.clone()
     }
 
     fn set(&mut self, setting: &str, value: Option<&str>) {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_channel::oneshot;
-use tallyhook::ports::{BoxFuture, Committed, Database, Host, Network, PortError, Queue, Statement};
+use tallyhook::ports::{BoxFuture, Bucket, Committed, Database, Host, Network, Object, PortError, Queue, Statement};
 
 use crate::{InvocationId, Request, Response};
 
@@ -13,12 +13,16 @@ pub enum Call {
     Batch(Vec<Statement>),
     Fetch { request: Box<Request>, timeout: Duration },
     Enqueue { message: String, delay: Duration },
+    GetObject { key: String },
+    PutObject { key: String, text: String, etag: Option<String> },
     Sleep(Duration),
 }
 
 pub(crate) enum Answer {
     Committed(Committed),
     Response(Response),
+    Object(Option<Object>),
+    Written(bool),
     Done,
 }
 
@@ -88,6 +92,19 @@ impl Network for NativePorts {
 impl Queue for NativePorts {
     fn enqueue(&self, message: String, delay: Duration) -> BoxFuture<'_, Result<(), PortError>> {
         self.call(Call::Enqueue { message, delay }, |answer| answer.map(drop))
+    }
+}
+
+impl Bucket for NativePorts {
+    fn get(&self, key: String) -> BoxFuture<'_, Result<Option<Object>, PortError>> {
+        self.call(Call::GetObject { key }, |answer| match answer? {
+            Answer::Object(object) => Ok(object),
+            _ => unreachable!("a read is answered with an object"),
+        })
+    }
+
+    fn put(&self, key: String, text: String, etag: Option<String>) -> BoxFuture<'_, Result<bool, PortError>> {
+        self.call(Call::PutObject { key, text, etag }, |answer| Ok(matches!(answer?, Answer::Written(true))))
     }
 }
 

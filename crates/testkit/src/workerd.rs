@@ -1,5 +1,6 @@
 //! The built Worker in workerd, driven through the development wrapper's control routes.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::ops::DerefMut;
 use std::process::{Child, Command, Stdio};
@@ -136,6 +137,14 @@ impl Backend for Workerd {
 
     fn bind_queue(&mut self, bound: bool) {
         self.control("POST", "queue", &json!({"mode": if bound { "captured" } else { "none" }}));
+    }
+
+    fn bind_archive(&mut self, bound: bool) {
+        self.set("DEV_ARCHIVE", bound.then_some("true"));
+    }
+
+    fn archived_files(&mut self) -> BTreeMap<String, String> {
+        serde_json::from_value(self.control("GET", "archive", &Value::Null)).unwrap()
     }
 
     fn set(&mut self, setting: &str, value: Option<&str>) {

@@ -77,5 +77,6 @@ mirror! {
         OverageUnpaid,
         ChargeStuck,
         WebhooksMissing,
+        ArchiveFailing,
     }
 }

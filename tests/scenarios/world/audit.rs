@@ -15,14 +15,22 @@ const SECRETS: [&str; 7] = [
     POLAR_WEBHOOK_SECRET,
 ];
 
+/// The archived entries of each balance count as one, before all the others.
+const ENTRIES: &str = "
+    WITH entries AS (
+      SELECT account_id, seq, balance, amount, change, balance_after FROM ledger
+      WHERE seq > coalesce((SELECT seq FROM archive_progress AS own WHERE own.account_id = ledger.account_id), 0)
+      UNION ALL
+      SELECT account_id, seq, key, NULL, value, value FROM archive_progress, json_each(sums))";
+
 const UNBALANCED: &str = "
     SELECT account_id, balance, sum(change) AS difference
-    FROM (SELECT account_id, balance, change FROM ledger UNION ALL SELECT account_id, balance, -remaining FROM grants)
+    FROM (SELECT account_id, balance, change FROM entries UNION ALL SELECT account_id, balance, -remaining FROM grants)
     GROUP BY account_id, balance HAVING difference != 0";
 
 const BROKEN_CHAIN: &str = "
     SELECT * FROM (SELECT account_id, seq, amount, balance_after,
-                          sum(change) OVER (PARTITION BY account_id, balance ORDER BY seq) AS total FROM ledger)
+                          sum(change) OVER (PARTITION BY account_id, balance ORDER BY seq) AS total FROM entries)
     WHERE amount = 0 OR balance_after != total";
 
 const UNNOTED: &str = "
@@ -35,8 +43,8 @@ const UNFINISHED: &str = "SELECT id, type, status, last_error FROM events WHERE 
 impl World {
     pub(super) fn audit(&mut self) {
         const NONE: [Value; 0] = [];
-        assert_eq!(self.sql(UNBALANCED), NONE, "the ledger adds up to the balance");
-        assert_eq!(self.sql(BROKEN_CHAIN), NONE, "each entry follows from the one before");
+        assert_eq!(self.sql(&[ENTRIES, UNBALANCED].concat()), NONE, "the ledger adds up to the balance");
+        assert_eq!(self.sql(&[ENTRIES, BROKEN_CHAIN].concat()), NONE, "each entry follows from the one before");
         assert_eq!(self.sql(UNNOTED), NONE, "the totals will get every entry");
         if !matches!(self.delivery, Delivery::InOrder) {
             assert_eq!(self.sql(UNFINISHED), NONE, "every event is finished");

@@ -85,7 +85,7 @@ impl Tangled {
                 (Fault::FailAfter, "D1 fails after the commit"),
                 kill,
             ]),
-            Call::Fetch { .. } => self.dice.one_of([
+            Call::Fetch { .. } | Call::GetObject { .. } | Call::PutObject { .. } => self.dice.one_of([
                 (Fault::FailBefore, "a fetch times out, not carried out"),
                 (Fault::FailAfter, "a fetch times out, carried out"),
                 (Fault::Status(429), "a fetch gets 429"),
@@ -116,7 +116,7 @@ impl Tangled {
                     named = Auditor::accounts_named(statements);
                     "database"
                 }
-                Call::Fetch { .. } => "network",
+                Call::Fetch { .. } | Call::GetObject { .. } | Call::PutObject { .. } => "network",
                 Call::Enqueue { .. } | Call::Sleep(_) => "queue",
             };
             history.tally.count(Tally::STEPS, port);
