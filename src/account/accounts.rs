@@ -91,5 +91,6 @@ pub fn erase(batch: &mut Batch, account: &AccountId, version: i64, now: Time) {
     batch.add(statement!(sql::EraseSubscriptionCustomers { account }));
     batch.add(statement!(sql::EraseCheckoutDrafts { account }));
     batch.add(statement!(sql::EraseBenefits { account }));
+    batch.add(statement!(sql::EraseBenefitCustomers { account }));
     batch.add(statement!(sql::EraseCustomerRequests { account }));
 }

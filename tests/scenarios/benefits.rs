@@ -71,3 +71,25 @@ fn the_customers_state_alone_brings_and_takes_benefits() {
         w.shows("features=");
     });
 }
+
+#[test]
+fn an_old_list_of_benefits_gives_nobody_those_of_a_subscription_that_ended_on_a_deleted_account() {
+    once(POLAR, |w| {
+        let pro = w.monthly(2000, "plan=pro credits=500");
+        benefit(w, "features=sso", &[&pro]);
+        let bought = w.buy(&pro);
+        let beta = benefit(w, "features=beta", &[]);
+        w.unheard(Action::GrantBenefit { customer: bought.customer.clone(), benefit: beta });
+        let late = w.take_event("customer.state_changed");
+        w.as_account("ben", |w| {
+            w.wait(HOUR);
+            w.link(&bought.customer).ok();
+            w.shows("plan=pro features~sso");
+            w.cancel(&bought, When::Now);
+            w.fetch(request("DELETE", &w.path(""), API_KEY, &Value::Null)).ok();
+        });
+        assert!(!json!(w.sql("SELECT fact FROM benefits")).to_string().contains(&bought.customer));
+        w.send_edited(&late, |event| event["data"]["external_id"] = "ada".into()).ok();
+        w.shows("plan=free features=beta");
+    });
+}

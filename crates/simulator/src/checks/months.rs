@@ -98,11 +98,14 @@ fn month_of(line: &Line, now: Time) -> Option<Time> {
     (0..months(start, end).max(1)).map(|month| add_months(start, month)).take_while(|&month| month <= now).last()
 }
 
-/// How many of a line's months may have begun since `start`. A whole period has one. A proration on the same invoice
-/// has other dates, so it may have a share of one month and then the next.
+/// How many of a line's months may have begun since `start`. A whole period has one, unless a shorter line's month
+/// reaches into its next: from 29 February, a quarter's second month begins before a monthly line ends on 31 March.
+/// A proration on the same invoice has other dates, so it may have a share of one month and then the next.
 fn months_since(line: &Line, start: Time, now: Time) -> i64 {
     match line.period {
-        _ if month_of(line, now).is_some() => 1,
+        _ if month_of(line, now).is_some() => {
+            1 + i64::from(month_of(line, start) == Some(start) && month_of(line, now) > Some(start))
+        }
         Some((_, end)) if !line.credit && end > start => 2,
         _ => 0,
     }

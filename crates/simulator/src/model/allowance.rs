@@ -244,9 +244,8 @@ impl Allowances {
 
 /// The running passes whose windows no import has counted.
 fn granting_passes(view: View) -> Vec<Pass> {
-    let as_of = view.import().map(|import| import.as_of);
     let mut passes = view.running_passes();
-    passes.retain(|pass| Some(pass.window_start(pass.window_at(view.now))) > as_of);
+    passes.retain(|pass| !pass.is_imported(view, pass.window_at(view.now)));
     passes
 }
 

@@ -7,7 +7,7 @@ use tallyhook_sandbox::{DAY, Invoice, Metadata, Time, add_months};
 use super::calendar::months;
 use super::keys::PassLength;
 use super::payments::reversed_in_full;
-use super::{Keys, Range, View};
+use super::{Import, Keys, Range, View};
 
 /// A pass that the app has given.
 #[derive(Clone, Debug)]
@@ -66,6 +66,12 @@ impl Pass {
         add_months(self.starts_at, window)
     }
 
+    /// Whether an import has counted a window. One that is as of the very second of a gift does not know of that.
+    pub fn is_imported(&self, view: View, window: u32) -> bool {
+        let Some(Import { as_of, .. }) = view.import() else { return false };
+        self.window_start(window) <= as_of && (self.kind == "purchased" || self.starts_at < as_of)
+    }
+
     pub fn window_size(&self) -> i64 {
         if self.is_trial() { self.keys.trial_credits } else { self.keys.credits }
     }
@@ -79,22 +85,17 @@ impl Pass {
     pub(super) fn left(&self, view: View, spent: &BTreeMap<u32, i64>) -> Range {
         let (current, size) = (self.window_at(view.now), self.window_size());
         let rollover = if self.is_trial() { 0 } else { self.keys.rollover };
-        let as_of = view.import().map(|import| import.as_of);
         if self.is_unsteady && (rollover > 0 || spent.values().any(|&amount| amount > 0)) {
             return Range { low: 0, high: size + rollover };
         }
-        (0..=current).filter(|&window| Some(self.window_start(window)) > as_of).fold(
-            Range::default(),
-            |left, window| {
-                let is_granted = window == current || spent.contains_key(&window);
-                // An import that is asked for after a window began finds a carry that was made without it.
-                let is_sure =
-                    view.import().is_none_or(|it| self.window_start(window) > view.journal.known_by(it.asked_at));
-                let carry = left.min(Range { low: if is_sure { rollover } else { 0 }, high: rollover });
-                let granted = Range { low: if is_granted { size } else { 0 }, high: size };
-                (carry + granted).above(Range::exactly(spent.get(&window).copied().unwrap_or(0)))
-            },
-        )
+        (0..=current).filter(|&window| !self.is_imported(view, window)).fold(Range::default(), |left, window| {
+            let is_granted = window == current || spent.contains_key(&window);
+            // An import that is asked for after a window began finds a carry that was made without it.
+            let is_sure = view.import().is_none_or(|it| self.window_start(window) > view.journal.known_by(it.asked_at));
+            let carry = left.min(Range { low: if is_sure { rollover } else { 0 }, high: rollover });
+            let granted = Range { low: if is_granted { size } else { 0 }, high: size };
+            (carry + granted).above(Range::exactly(spent.get(&window).copied().unwrap_or(0)))
+        })
     }
 }
 

@@ -351,13 +351,19 @@ impl World {
     }
 
     fn acknowledged(&mut self, account: usize, key: &str, body: Value) -> Checked {
+        let may_be_deleted = self.accounts[account].life != Life::InUse;
         let Some((operation, reply)) = self.accounts[account].orders.get_mut(key) else { return Ok(()) };
         if let Some(first) = reply {
+            // A deletion erases an entry's spenders, from its repeated reply too.
+            let mut again = body["entry"].clone();
+            if may_be_deleted && again["spenders"] == json!([]) {
+                again["spenders"] = first["entry"]["spenders"].clone();
+            }
             // The other fields of a balance may be shown as they are now.
             let kept = ["available", "allowance", "bonus", "purchased", "held", "debt"];
             let has_same_credits = kept.iter().all(|name| first["credits"][name] == body["credits"][name]);
             let same = first["hold"]["id"] == body["hold"]["id"]
-                && (!body["hold"].is_null() || (first["entry"] == body["entry"] && has_same_credits));
+                && (!body["hold"].is_null() || (first["entry"] == again && has_same_credits));
             ensure!(same, account, "{key} was answered with {first} and then with {body}");
             return Ok(());
         }
