@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, globSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { cacheFolder, Failure, root, run, step } from "./command.ts";
 import { withLock } from "./lock.ts";
 
@@ -26,7 +26,7 @@ function fingerprint(patterns: string[]): string {
   const files = globSync([...patterns, "scripts/lib/build.ts"], { cwd: root, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
-  for (const file of files.sort()) hash.update(`${file}\0`).update(readFileSync(file));
+  for (const file of files.sort()) hash.update(`${relative(root, file)}\0`).update(readFileSync(file));
   return hash.digest("hex");
 }
 
