@@ -11,10 +11,13 @@ use std::{env, fs};
 
 use regex_lite::{Captures, Regex};
 
-const MODULES: [&str; 3] = ["account", "directory", "store"];
+const MODULES: [&str; 4] = ["account", "directory", "sharding", "store"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     note_stripe_samples();
+    // A shard can tell from this number that it still runs an earlier release.
+    println!("cargo::rerun-if-changed=migrations");
+    println!("cargo::rustc-env=MIGRATION_COUNT={}", fs::read_dir("migrations")?.flatten().filter(is_sql).count());
     for module in MODULES {
         let folder = sql_folder(module);
         println!("cargo::rerun-if-changed={}", folder.display());
@@ -39,6 +42,10 @@ fn note_stripe_samples() {
     if env::var_os("STRIPE_SAMPLES").is_some() {
         println!("cargo::rustc-cfg=stripe_samples");
     }
+}
+
+fn is_sql(file: &fs::DirEntry) -> bool {
+    file.path().extension().is_some_and(|extension| extension == "sql")
 }
 
 fn sql_folder(module: &str) -> PathBuf {
@@ -76,19 +83,29 @@ fn number_parameters(sql: &str) -> Result<(String, Vec<String>), Box<dyn Error>>
     Ok((numbered.into_owned(), names))
 }
 
+/// The code of the statement's `Target`, which says where it runs once there are shards.
+fn target(module: &str, name: &str, parameters: &[String]) -> String {
+    match parameters.iter().position(|parameter| parameter == "account") {
+        Some(index) if module == "account" => format!("Account({index})"),
+        Some(index) if name.starts_with("stub_") => format!("StubsOf({index})"),
+        _ => "Place(crate::ports::Place::Directory)".into(),
+    }
+}
+
 fn write_struct(code: &mut String, module: &str, name: &str, sql: &str, parameters: &[String]) -> std::fmt::Result {
     let capitalized = |word: &str| word[..1].to_uppercase() + &word[1..];
     let type_name: String = name.split('_').map(capitalized).collect();
     let each = |write: fn(&String) -> String| parameters.iter().map(write).collect::<Vec<_>>().join(", ");
     let fields = each(|name| format!("pub {name}: crate::ports::Param"));
     let values = each(|name| format!("self.{name}"));
+    let target = target(module, name, parameters);
     writeln!(
         code,
         "pub struct {type_name} {{ {fields} }}
          impl {type_name} {{
              #[allow(clippy::unused_self)]
              pub fn statement(self) -> crate::ports::Statement {{
-                 crate::ports::Statement {{ name: \"{module}/{name}\", sql: {sql:?}, params: vec![{values}] }}
+                 crate::ports::Statement::new(\"{module}/{name}\", {sql:?}, vec![{values}], crate::ports::Target::{target})
              }}
          }}"
     )

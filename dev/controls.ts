@@ -11,7 +11,7 @@ export interface Clock {
 }
 
 export interface Faults {
-  /** Makes D1 batches fail, before their commit or after it. */
+  /** Makes batches fail, in D1 or in a shard, before their commit or after it. */
   fail?: {
     when: "before" | "after";
     /** The first batch to fail, counted from now. Default 1. */
@@ -19,14 +19,21 @@ export interface Faults {
     /** How many fail in a row. Default 1. */
     times?: number;
   };
-  /** Added to every D1 round trip. */
+  /** The databases that fail every batch: `directory`, or a shard such as `shard-2`. */
+  down?: string[];
+  /** Added to every round trip to D1 or to a shard. */
   d1_delay_ms?: number;
+  /** Each database takes this long for a batch, and takes one at a time. */
+  commit_ms?: number;
   /** Added to every outbound fetch. */
   fetch_delay_ms?: number;
 }
 
 export interface Usage {
+  /** To any database. */
   round_trips: number;
+  /** Those of them that went to a shard. */
+  shard_calls: number;
   rows_read: number;
   rows_written: number;
   fetches: number;
@@ -52,6 +59,8 @@ export interface Idle {
 export interface Query {
   sql: string;
   params?: unknown[];
+  /** `directory`, which is the default, or a shard such as `shard-2`. */
+  database?: string;
 }
 
 export interface Migration {

@@ -108,6 +108,7 @@ function describeTallyhook(config: Unstable_Config, options: WorkerOptions, asse
       { type: "CompiledWasm", path: join(root, basename(wasm)), contents: readFileSync(wasm) },
     ],
     r2Buckets: ["DEV_BUCKET"],
+    durableObjects: { DEV_SHARDS: { className: "Shard", useSQLite: true } },
     queueProducers: { JOBS: "jobs" },
     queueConsumers: { jobs: { maxBatchSize: consumer?.max_batch_size, maxBatchTimeout: consumer?.max_batch_timeout } },
     versionMetadata: "CF_VERSION_METADATA",

@@ -25,6 +25,7 @@ mod reporting;
 mod selling;
 mod settings;
 mod settling;
+mod sharding;
 pub mod signatures;
 
 pub use app::{App, Memory};

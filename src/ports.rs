@@ -1,5 +1,6 @@
 //! The outside world, as a few small traits. `platform` implements them on Cloudflare and the tests natively.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
@@ -7,19 +8,56 @@ use std::time::Duration;
 pub use futures_util::future::BoxFuture;
 
 /// A bound value. D1 binds every number as a REAL and refuses 64-bit integers.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(untagged)]
 pub enum Param {
     Null,
     Number(f64),
     Text(String),
 }
 
+/// One of the databases. Without shards, the directory is the only one and has the accounts too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    #[default]
+    Directory,
+    Shard(u16),
+}
+
+/// Where a statement runs. An account is given as the index of the parameter that names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Place(Place),
+    /// Wherever the account lives.
+    Account(u8),
+    /// In the directory, and only if the account lives in a shard.
+    StubsOf(u8),
+}
+
 #[derive(Clone, Debug)]
 pub struct Statement {
     /// The module and the file that it comes from, such as `account/spend`.
     pub name: &'static str,
-    pub sql: &'static str,
+    pub sql: Cow<'static, str>,
     pub params: Vec<Param>,
+    pub target: Target,
+}
+
+impl Statement {
+    pub fn new(name: &'static str, sql: &'static str, params: Vec<Param>, target: Target) -> Self {
+        Self { name, sql: Cow::Borrowed(sql), params, target }
+    }
+
+    pub fn at(self, place: Place) -> Self {
+        Self { target: Target::Place(place), ..self }
+    }
+
+    /// The account that decides where it runs.
+    pub fn account(&self) -> Option<&str> {
+        let (Target::Account(index) | Target::StubsOf(index)) = self.target else { return None };
+        if let Some(Param::Text(account)) = self.params.get(usize::from(index)) { Some(account) } else { None }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,6 +76,11 @@ pub struct PortError(pub String);
 pub trait Database: Send + Sync {
     /// Runs the statements as one transaction, in one round trip.
     fn batch(&self, statements: Vec<Statement>) -> BoxFuture<'_, Result<Committed, PortError>>;
+}
+
+pub trait Shards: Send + Sync {
+    /// Runs the statements as one transaction of that shard, in one round trip.
+    fn batch(&self, shard: u16, statements: Vec<Statement>) -> BoxFuture<'_, Result<Committed, PortError>>;
 }
 
 pub trait Network: Send + Sync {
@@ -81,6 +124,7 @@ pub trait Host: Send + Sync {
 #[derive(Clone)]
 pub struct Ports {
     pub database: Arc<dyn Database>,
+    pub shards: Option<Arc<dyn Shards>>,
     pub network: Arc<dyn Network>,
     pub queue: Option<Arc<dyn Queue>>,
     pub archive: Option<Arc<dyn Bucket>>,
@@ -93,17 +137,30 @@ pub struct Ports {
 pub struct OutOfCalls;
 
 /// Counts one invocation's calls to a port. Cloudflare's free plan allows 50, and local workerd does not count.
-#[derive(Default)]
-pub struct Budget(AtomicU32);
+pub struct Budget {
+    used: AtomicU32,
+    /// How many calls count as one.
+    scale: u32,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::scaled(1)
+    }
+}
 
 impl Budget {
     const CALLS: u32 = 45;
 
+    pub fn scaled(scale: u32) -> Self {
+        Self { used: AtomicU32::new(0), scale }
+    }
+
     pub fn spend(&self) -> Result<(), OutOfCalls> {
-        if self.0.fetch_add(1, Ordering::Relaxed) < Self::CALLS { Ok(()) } else { Err(OutOfCalls) }
+        if self.used.fetch_add(1, Ordering::Relaxed) < Self::CALLS * self.scale { Ok(()) } else { Err(OutOfCalls) }
     }
 
     pub fn left(&self) -> u32 {
-        Self::CALLS.saturating_sub(self.0.load(Ordering::Relaxed))
+        Self::CALLS.saturating_sub(self.used.load(Ordering::Relaxed).div_ceil(self.scale))
     }
 }

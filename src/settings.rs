@@ -11,6 +11,8 @@ use crate::signatures::standard_webhooks;
 const MIN_KEY_CHARS: usize = 24;
 /// A hold may be open for 30 days, and D1 can be restored to 30 days ago. Neither may reach an archived entry.
 const MIN_LEDGER_DAYS: u16 = 35;
+/// A report makes a few calls to every shard, and they must fit into one invocation.
+const MOST_SHARDS: u16 = 256;
 
 pub struct Settings {
     pub api_keys: Vec<String>,
@@ -27,6 +29,8 @@ pub struct Settings {
     pub ledger_retention: Option<i64>,
     /// In bytes. A Worker cannot ask which plan it is on.
     pub database_limit: u64,
+    /// It counts only if `SHARDS` is bound.
+    pub shard_count: u16,
     pub alert_url: Option<String>,
     pub notify: Option<Notify>,
     pub version: Option<String>,
@@ -70,6 +74,7 @@ impl Settings {
             payload_retention: i64::from(read.number("PAYLOAD_RETENTION_DAYS", 90)) * DAY,
             ledger_retention: lesser.ledger_retention(),
             database_limit: u64::from(read.number("DATABASE_LIMIT_MB", 10_000)) * 1_000_000,
+            shard_count: read.shard_count(),
             alert_url: lesser.url("ALERT_WEBHOOK_URL"),
             notify: lesser.notify(),
             version: read.text("WORKER_VERSION"),
@@ -129,6 +134,14 @@ impl Reader<'_> {
             self.problems.push(format!("{NAME} is not a whole number from {MIN_LEDGER_DAYS} to {}", u16::MAX));
         }
         days.map(|days| i64::from(days) * DAY)
+    }
+
+    fn shard_count(&mut self) -> u16 {
+        let count = self.text("SHARD_COUNT").map_or(Some(64), |text| text.parse().ok());
+        count.filter(|count| (1..=MOST_SHARDS).contains(count)).unwrap_or_else(|| {
+            self.problems.push(format!("SHARD_COUNT is not a whole number from 1 to {MOST_SHARDS}"));
+            0
+        })
     }
 
     fn flag(&mut self, name: &str) -> bool {

@@ -6,6 +6,7 @@ import { migrate, reset } from "./database.ts";
 import { setFaults } from "./faults.ts";
 import { type Env, invoke, settings, unfinished, type WorkerClass } from "./invocation.ts";
 import { batchOf, captured, onTheirWay, setQueueMode } from "./queue.ts";
+import { emptyShards, queryShard } from "./shards.ts";
 
 /** Cloudflare ends `waitUntil` work after this long. */
 const PATIENCE_MS = 30_000;
@@ -67,7 +68,8 @@ function routes(Worker: WorkerClass, env: Env, context: ExecutionContext): Recor
     },
     "POST cron": ({ cron }: { cron: string }) =>
       invoke(Worker, env, context, (worker) => worker.scheduled({ cron, scheduledTime: now(), noRetry() {} })),
-    "POST sql": async ({ sql, params = [] }: Query) => {
+    "POST sql": async ({ sql, params = [], database = "directory" }: Query) => {
+      if (database !== "directory") return { rows: await queryShard(env.DEV_SHARDS, database, sql, params) };
       const { results, meta } = await env.DB.prepare(sql)
         .bind(...params)
         .all();
@@ -76,11 +78,13 @@ function routes(Worker: WorkerClass, env: Env, context: ExecutionContext): Recor
     "POST batch": async ({ statements }: { statements: string[] }) => {
       await env.DB.batch(statements.map((sql) => env.DB.prepare(sql)));
     },
+    "POST restart": () => forget(Worker),
     "POST reset": async () => {
       setFaults({});
       await backgroundWork();
       captured.length = 0;
       if (settings.has("DEV_ARCHIVE")) await empty(env.DEV_BUCKET);
+      await emptyShards(env.DEV_SHARDS);
       settings.clear();
       forget(Worker);
       await reset(env.DB, env.DEV_MIGRATIONS);

@@ -1,7 +1,7 @@
 import type { Counts, Usage } from "../controls.ts";
 
 function nothing(): Usage {
-  return { round_trips: 0, rows_read: 0, rows_written: 0, fetches: 0, queued: 0 };
+  return { round_trips: 0, shard_calls: 0, rows_read: 0, rows_written: 0, fetches: 0, queued: 0 };
 }
 
 let total: Usage = nothing();

@@ -1,25 +1,18 @@
 import type { Migration } from "../controls.ts";
 import type { Meter } from "./counts.ts";
-import { fateOfNextBatch, faults } from "./faults.ts";
+import { roundTrip } from "./round-trips.ts";
 
-function connectionLost(): Error {
-  return new Error("D1_ERROR: Network connection lost.", { cause: new Error("Network connection lost.") });
-}
-
-/** The database as one invocation sees it: counted, delayed and broken on demand. The Worker only calls `batch`. */
+/** The database as one invocation sees it. The Worker only calls `batch`. */
 export function watched(database: D1Database, meter: Meter): D1Database {
-  async function batch(statements: D1PreparedStatement[]): Promise<D1Result[]> {
-    const fate = fateOfNextBatch();
-    meter.add("round_trips");
-    if (faults.d1_delay_ms) await scheduler.wait(faults.d1_delay_ms);
-    if (fate === "before") throw connectionLost();
-    const results = await database.batch(statements);
-    for (const { meta } of results) {
-      meter.add("rows_read", meta.rows_read);
-      meter.add("rows_written", meta.rows_written);
-    }
-    if (fate === "after") throw connectionLost();
-    return results;
+  function batch(statements: D1PreparedStatement[]): Promise<D1Result[]> {
+    return roundTrip("directory", meter, async () => {
+      const results = await database.batch(statements);
+      for (const { meta } of results) {
+        meter.add("rows_read", meta.rows_read);
+        meter.add("rows_written", meta.rows_written);
+      }
+      return results;
+    });
   }
   // workers-rs knows a binding by the name of its constructor, which this keeps.
   return Object.assign(Object.create(database), { batch, prepare: database.prepare.bind(database) });

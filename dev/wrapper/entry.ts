@@ -5,3 +5,4 @@ import { wrap } from "./wrap.ts";
 import Worker from "built-worker";
 
 export default wrap(Worker);
+export { Shard } from "built-worker";

@@ -5,11 +5,13 @@ import { watched } from "./database.ts";
 import { faults } from "./faults.ts";
 import { signedForRealTime } from "./notifications.ts";
 import { jobs } from "./queue.ts";
+import { type Shards, watchedShards } from "./shards.ts";
 
 export interface Env {
   DB: D1Database;
   JOBS?: Queue;
   DEV_BUCKET: R2Bucket;
+  DEV_SHARDS: Shards;
   DEV_MIGRATIONS: Migration[];
 }
 
@@ -49,6 +51,7 @@ export function invoke<T>(Worker: WorkerClass, env: Env, context: ExecutionConte
   const bindings: Record<string, unknown> = { ...env, DB: watched(env.DB, meter), JOBS: jobs(env.JOBS, meter) };
   for (const [name, value] of settings) bindings[name] = value ?? undefined;
   if (bindings.DEV_ARCHIVE) bindings.ARCHIVE = env.DEV_BUCKET;
+  if (bindings.SHARD_COUNT) bindings.SHARDS = watchedShards(env.DEV_SHARDS, meter);
   realTimeSecret = bindings.DEV_APP_HAS_REAL_TIME && bindings.NOTIFY_SECRET;
   const waitUntil = (work: Promise<unknown>): void => context.waitUntil(tracked(work));
   return meters.run(meter, () => call(new Worker({ waitUntil }, bindings)));

@@ -2,6 +2,7 @@
 declare module "built-worker" {
   const worker: import("./invocation.ts").WorkerClass;
   export default worker;
+  export const Shard: typeof import("../../shard/shard.ts").Shard;
 }
 
 declare module "node:async_hooks" {

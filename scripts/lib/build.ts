@@ -3,6 +3,7 @@ import { existsSync, globSync, mkdirSync, readFileSync, renameSync, rmSync, writ
 import { join, relative } from "node:path";
 import { cacheFolder, Failure, root, run, step } from "./command.ts";
 import { withLock } from "./lock.ts";
+import { addShardClass } from "./shard-class.ts";
 
 export const buildFolder: string = join(root, "build");
 
@@ -106,7 +107,7 @@ export function buildWorker(): Promise<void> {
   const quick = process.env.TALLYHOOK_QUICK === "1";
   return buildPart({
     name: "worker",
-    sources: ["src/**", "crates/billing/**", "build.rs", "Cargo.toml", "Cargo.lock"],
+    sources: ["src/**", "crates/billing/**", "shard/**", "migrations/**", "build.rs", "Cargo.toml", "Cargo.lock"],
     kinds: quick ? ["quick", "release"] : ["release"],
     outputs: ["index.js", "index_bg.wasm"],
     make(staging: string): void {
@@ -121,6 +122,7 @@ export function buildWorker(): Promise<void> {
           ESBUILD_BIN: join(root, "node_modules/.bin/esbuild"),
         },
       );
+      addShardClass(join(staging, "index.js"));
       if (!quick) shrink(join(staging, "index_bg.wasm"));
     },
   });

@@ -3,7 +3,7 @@
 use billing::standing::{BalanceRecord, Standing};
 use billing::terms::Terms;
 use billing::time::Time;
-use billing::{AccountId, BalanceName, balance_rules};
+use billing::{AccountId, BalanceName, Key, balance_rules};
 use serde::{Deserialize, Serialize};
 
 use super::sql;
@@ -63,6 +63,21 @@ pub fn balance_names(account: &AccountId) -> Query<BalanceName> {
     statement!(sql::AccountBalanceNames { account }).into()
 }
 
+/// Has a row if the account has ever been stored.
+pub fn find(account: &AccountId) -> Query<AccountId> {
+    statement!(sql::AccountFind { account }).into()
+}
+
+/// Lists those of the keys under which the account has stored nothing.
+pub fn lacks(account: &AccountId, keys: &[Key]) -> Query<Key> {
+    statement!(sql::AccountLacks { account, keys: Json(keys) }).into()
+}
+
+/// Makes every request that has loaded the account before this lose its commit.
+pub fn fence(account: &AccountId) -> Statement {
+    statement!(sql::AccountFence { account })
+}
+
 pub fn make_due(account: &AccountId) -> Statement {
     statement!(sql::AccountMakeDue { account })
 }
@@ -90,7 +105,11 @@ pub fn erase(batch: &mut Batch, account: &AccountId, version: i64, now: Time) {
     batch.add(statement!(sql::EraseNotices { account }));
     batch.add(statement!(sql::EraseSubscriptionCustomers { account }));
     batch.add(statement!(sql::EraseCheckoutDrafts { account }));
-    batch.add(statement!(sql::EraseBenefits { account }));
+    batch.add(erase_benefits(account));
     batch.add(statement!(sql::EraseBenefitCustomers { account }));
     batch.add(statement!(sql::EraseCustomerRequests { account }));
+}
+
+pub fn erase_benefits(account: &AccountId) -> Statement {
+    statement!(sql::EraseBenefits { account })
 }

@@ -6,6 +6,7 @@ use billing::{AccountId, BalanceName, Key};
 use super::entries::{Cause, EntryKind, NewEntry, Source};
 use super::ledger::{Apply, Ledger, write_entry};
 use super::sql;
+use crate::ports::Statement;
 use crate::store::Query;
 use crate::store::bind::Json;
 
@@ -32,6 +33,16 @@ pub fn subject_of_payment(payment: &Key) -> Key {
 /// The subject that takes the account's own credits, its debt and its having had a trial.
 pub fn subject_of_account(account: &AccountId) -> Key {
     Key::new("account", account.as_str())
+}
+
+/// Deletes the provider's objects that leave with the subject. In the directory, it deletes their stubs.
+pub fn clear_records(account: &AccountId, subject: &Key) -> [Statement; 4] {
+    [
+        statement!(sql::HandoverClearReversals { account, subject }),
+        statement!(sql::HandoverClearPayments { account, subject }),
+        statement!(sql::HandoverClearBenefits { account, subject }),
+        statement!(sql::HandoverClearSubscription { account, subject }),
+    ]
 }
 
 fn transfer(subject: &Key) -> NewEntry<'static> {
@@ -80,11 +91,8 @@ impl Ledger<'_> {
             self.batch.add(statement!(sql::HandoverClearGrants { account, balance: None::<&str>, subject }));
         }
         self.batch.add(statement!(sql::HandoverEndPass { account, subject, now }));
-        self.batch.add(statement!(sql::HandoverClearReversals { account, subject }));
         self.batch.add(statement!(sql::HandoverClearPasses { account, subject }));
-        self.batch.add(statement!(sql::HandoverClearPayments { account, subject }));
-        self.batch.add(statement!(sql::HandoverClearBenefits { account, subject }));
-        self.batch.add(statement!(sql::HandoverClearSubscription { account, subject }));
+        self.batch.extend(clear_records(account, subject));
         self.batch.add(statement!(sql::HandoverClearWindow { account, subject }));
         self.retire_grants();
         self.owe_totals();

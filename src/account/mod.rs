@@ -19,6 +19,7 @@ pub mod notices;
 mod operations;
 pub mod outbox;
 mod packs;
+pub mod parcels;
 pub mod passes;
 pub mod recharges;
 pub mod revocations;

@@ -17,7 +17,7 @@ use super::wire::input::{account_id, name};
 use crate::App;
 use crate::error::{Error, Result};
 
-const MAX_BODY: usize = 16 * 1024;
+pub const MAX_BODY: usize = 16 * 1024;
 const MAX_DETAIL: usize = 400;
 
 /// What a route asks of its caller.
@@ -122,9 +122,14 @@ impl Call {
     }
 
     pub async fn json_within<T: DeserializeOwned>(&mut self, limit: usize) -> Result<T> {
+        self.json_logged_if(limit, |_| true).await
+    }
+
+    /// For work of many requests, of which only a few belong in the audit log.
+    pub async fn json_logged_if<T: DeserializeOwned>(&mut self, limit: usize, is_logged: fn(&T) -> bool) -> Result<T> {
         let text = self.text(limit).await?;
         let value = read_object("the body", &text)?;
-        if let Some(trail) = &self.trail {
+        if let Some(trail) = self.trail.as_ref().filter(|_| is_logged(&value)) {
             trail.begin(&self.app, &text).await?;
         }
         Ok(value)

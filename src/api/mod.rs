@@ -15,6 +15,7 @@ mod passes;
 mod recharges;
 mod reply;
 mod reports;
+mod shards;
 mod spend_batches;
 mod subscriptions;
 mod webhooks;
@@ -104,6 +105,10 @@ routes! {
     POST "/v1/admin/alerts/{alert}/dismiss" Admin overview::dismiss;
     GET "/v1/admin/search" Admin overview::search;
     GET "/v1/admin/stats" Admin overview::stats;
+    GET "/v1/admin/shards" Admin shards::read;
+    POST "/v1/admin/shards/move" Admin shards::move_accounts;
+    POST "/v1/admin/shards/export" Admin shards::export;
+    POST "/v1/admin/shards/restore" Admin shards::restore;
     GET "/v1/admin/health" AdminEvenIfMisconfigured overview::diagnose;
     GET "/v1/admin/setup" AdminEvenIfMisconfigured overview::setup;
 }
@@ -125,7 +130,7 @@ fn route(method: MethodFilter, key: Key, handler: Handler) -> MethodRouter {
         }
         .await;
         if let (Some(app), Err(error)) = (&app, &outcome) {
-            app.alert_if_internal(error).await;
+            app.attend_to(error).await;
         }
         let response = outcome.unwrap_or_else(|error| {
             let response = reply::problem(&error);

@@ -6,7 +6,7 @@ use utoipa::OpenApi;
 
 use super::wire::common::Problem;
 use super::{
-    accounts, caps, checkouts, events, merges, operations, overview, passes, recharges, reports, spend_batches,
+    accounts, caps, checkouts, events, merges, operations, overview, passes, recharges, reports, shards, spend_batches,
     subscriptions, webhooks,
 };
 use crate::wire::notification::{BalanceLow, Notification, RechargeFailed};
@@ -72,6 +72,10 @@ use crate::wire::notification::{BalanceLow, Notification, RechargeFailed};
         overview::stats,
         overview::diagnose,
         overview::setup,
+        shards::read,
+        shards::move_accounts,
+        shards::export,
+        shards::restore,
     )
 )]
 struct Api;

@@ -71,9 +71,10 @@ pub fn problem_of(error: &Error) -> Problem {
         Error::SelectionChanged | Error::OtherChoice(_) => (StatusCode::CONFLICT, Code::SelectionChanged),
         Error::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, Code::TooLarge),
         Error::Provider(_) => (StatusCode::BAD_GATEWAY, Code::ProviderError),
-        Error::NotConfigured(_) | Error::Store(StoreError::OtherMode | StoreError::NotMigrated) => {
-            (StatusCode::SERVICE_UNAVAILABLE, Code::NotConfigured)
-        }
+        Error::NotConfigured(_)
+        | Error::Store(
+            StoreError::OtherMode | StoreError::NotMigrated | StoreError::OtherLayout | StoreError::NoShards,
+        ) => (StatusCode::SERVICE_UNAVAILABLE, Code::NotConfigured),
         Error::Store(StoreError::Internal(_)) => (StatusCode::INTERNAL_SERVER_ERROR, Code::InternalError),
         Error::Contended | Error::Archive(_) | Error::RefundUnderWay(_) | Error::OutOfCalls(_) | Error::Store(_) => {
             (StatusCode::SERVICE_UNAVAILABLE, Code::Unavailable)

@@ -2,36 +2,51 @@
 
 use billing::time::Time;
 
+use crate::ports::Place;
+
 /// What the costliest step may need, with a few calls left over to hand the rest to the queue.
 pub const STEP_CALLS: u32 = 16;
 
+/// A job with a place works on the accounts that live there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {
     /// Settles the accounts that have something due.
-    Sweep,
+    Sweep(Place),
     Retry,
     CatchUp(&'static str),
     /// Makes the charges of recharges and overage.
-    Collect,
-    Notify,
+    Collect(Place),
+    Notify(Place),
     Reconcile,
     /// Brings the totals of the lists and reports up to date.
-    Totals,
+    Totals(Place),
     /// Erases old payloads.
     Purge,
     /// Moves old ledger entries to the archive.
-    Archive,
+    Archive(Place),
     /// Opens and closes the alerts that are about the whole.
     Watch,
     /// Sends alerts to the chat.
     Announce,
+    /// Finishes the step of the move to shards that has been begun.
+    Move,
 }
 
 impl Job {
+    /// Names are stored, and are sent to the queue.
     pub fn name(self) -> String {
-        match self {
-            Self::CatchUp(provider) => format!("catch_up:{provider}"),
-            other => format!("{other:?}").to_lowercase(),
+        let (name, place) = match self {
+            Self::CatchUp(provider) => return format!("catch_up:{provider}"),
+            Self::Sweep(place) => ("sweep", place),
+            Self::Collect(place) => ("collect", place),
+            Self::Notify(place) => ("notify", place),
+            Self::Totals(place) => ("totals", place),
+            Self::Archive(place) => ("archive", place),
+            other => return format!("{other:?}").to_lowercase(),
+        };
+        match place {
+            Place::Directory => name.into(),
+            Place::Shard(shard) => format!("{name}:{shard}"),
         }
     }
 }

@@ -5,9 +5,9 @@ pub mod cache;
 pub mod crons;
 pub mod queue;
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use billing::AccountId;
 use billing::alerts::{AlertKind, Condition};
 use billing::time::{Time, Timestamp};
 use serde_json::Value;
@@ -16,18 +16,22 @@ use self::agenda::{Agenda, Job};
 use self::cache::Cache;
 use crate::directory::alerts;
 use crate::error::{Error, Result};
-use crate::ports::{Bucket, Host, Ports, Queue};
+use crate::ports::{Bucket, Host, Place, Ports, Queue};
 use crate::providers::polar::Polar;
 use crate::providers::stripe::Stripe;
 use crate::providers::{Outbound, Provider};
 use crate::settings::Settings;
-use crate::store::Store;
+use crate::store::{Learnt, ShardSet, Store, StoreError};
+
+/// In seconds. A step that is still running has nearly always ended by then.
+const PATIENCE_WITH_A_MOVE: i64 = 2;
 
 /// What an isolate keeps between invocations. Nothing depends on it for being right.
 #[derive(Default)]
 pub struct Memory {
-    test_confirmed: Arc<AtomicBool>,
-    live_confirmed: Arc<AtomicBool>,
+    with_test_keys: Arc<Learnt>,
+    with_live_keys: Arc<Learnt>,
+    without_keys: Arc<Learnt>,
     cache: Mutex<Cache>,
 }
 
@@ -56,7 +60,7 @@ impl std::ops::Deref for App {
 
 impl App {
     pub fn new(ports: Ports, setting: &dyn Fn(&str) -> Option<String>, memory: Arc<Memory>) -> Self {
-        let Ports { database, network, queue, archive, host } = ports;
+        let Ports { database, shards, network, queue, archive, host } = ports;
         let settings = Settings::read(setting);
         let outbound = Arc::new(Outbound::new(network, host.clone()));
         let mut providers: Vec<Box<dyn Provider>> = vec![];
@@ -68,12 +72,15 @@ impl App {
         }
         // Settings that are wrong must not claim a new database for their mode.
         let mode = settings.mode().filter(|_| settings.problems.is_empty());
-        let confirmed = match mode {
-            Some("live") => memory.live_confirmed.clone(),
-            Some(_) => memory.test_confirmed.clone(),
-            None => Arc::default(),
+        let learnt = match mode {
+            Some("live") => &memory.with_live_keys,
+            Some(_) => &memory.with_test_keys,
+            None => &memory.without_keys,
         };
-        let store = Store::new(database, mode, confirmed);
+        // Nor may they fix the number of shards.
+        let shards = shards.filter(|_| settings.problems.is_empty());
+        let shards = shards.map(|port| ShardSet::new(port, settings.shard_count, host.clone()));
+        let store = Store::new(database, shards, mode, learnt.clone());
         Self(Arc::new(Invocation {
             settings,
             store,
@@ -103,7 +110,7 @@ impl Invocation {
 
     /// Whether the invocation may still make this many D1 calls, and as many fetches.
     pub(crate) fn has_room(&self, calls: u32) -> bool {
-        self.store.budget.left().min(self.outbound.budget.left()) >= calls
+        self.store.calls_left().min(self.outbound.budget.left()) >= calls
     }
 
     pub(crate) fn cache(&self) -> MutexGuard<'_, Cache> {
@@ -117,9 +124,9 @@ impl Invocation {
     /// Puts a job on the agenda, unless it would have nowhere to send to.
     pub(crate) fn want(&self, job: Job, at: Time) {
         let pointless = match job {
-            Job::Notify => self.settings.notify.is_none(),
+            Job::Notify(_) => self.settings.notify.is_none(),
             Job::Announce => self.settings.alert_url.is_none(),
-            Job::Archive => self.archive.is_none(),
+            Job::Archive(_) => self.archive.is_none(),
             _ => false,
         };
         if !pointless {
@@ -127,8 +134,17 @@ impl Invocation {
         }
     }
 
-    /// Opens an alert if the error is a fault in Tallyhook itself, because no retry will cure that.
-    pub(crate) async fn alert_if_internal(&self, error: &Error) {
+    /// Puts the job of the account's own database on the agenda.
+    pub(crate) fn want_for(&self, account: &AccountId, job: fn(Place) -> Job, at: Time) {
+        self.want(job(self.store.likely_home(account)), at);
+    }
+
+    /// Sees to the errors that no retry will cure. A fault in Tallyhook itself opens an alert. A step of the move to
+    /// shards is finished by a job, in case whoever began it has died.
+    pub(crate) async fn attend_to(&self, error: &Error) {
+        if matches!(error, Error::Store(StoreError::Moving)) {
+            self.want(Job::Move, self.now().plus(PATIENCE_WITH_A_MOVE));
+        }
         if !error.is_internal() {
             return;
         }

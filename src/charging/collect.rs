@@ -10,15 +10,18 @@ use crate::account::charges;
 use crate::app::agenda::Job;
 use crate::directory::routes::{self, DueCharge};
 use crate::error::{Error, Result};
+use crate::ports::Place;
 use crate::store::StoreError;
 
-pub async fn step(app: &App) -> Result<()> {
-    let Some(DueCharge { account, id, due_at }) = app.store.first(routes::next_charge()).await? else { return Ok(()) };
+pub async fn step(app: &App, place: Place) -> Result<()> {
+    let Some(DueCharge { account, id, due_at }) = app.store.first(routes::next_charge().at(place)).await? else {
+        return Ok(());
+    };
     let now = app.now();
     if due_at > now {
         // The cron finds a later one in time, and a message would only be sent again every hour until then.
         if due_at <= now.plus(HOUR) {
-            app.want(Job::Collect, due_at);
+            app.want(Job::Collect(place), due_at);
         }
         return Ok(());
     }
@@ -29,7 +32,7 @@ pub async fn step(app: &App) -> Result<()> {
             // A later try has taken the charge over.
             Err(Error::Store(StoreError::Conflict(_))) => None,
             Err(error) => {
-                app.alert_if_internal(&error).await;
+                app.attend_to(&error).await;
                 Some(Outcome::Fault(error))
             }
         };
@@ -43,6 +46,6 @@ pub async fn step(app: &App) -> Result<()> {
             app.log(if charge.error.is_some() { "warn" } else { "info" }, "charge", fields);
         }
     }
-    app.want(Job::Collect, app.now());
+    app.want(Job::Collect(place), app.now());
     Ok(())
 }

@@ -41,7 +41,7 @@ pub async fn record(app: &App, account: &AccountId, before: Charge, outcome: &Ou
             if app.settings.notify.is_some() {
                 let notice = Notice::RechargeFailed { balance: charge.balance.clone(), reason: *failure };
                 batch.add(notices::add(account, &charge.id, &notice, now));
-                app.want(Job::Notify, now);
+                app.want_for(account, Job::Notify, now);
             }
         }
         _ => {}
@@ -51,7 +51,8 @@ pub async fn record(app: &App, account: &AccountId, before: Charge, outcome: &Ou
     let obstacle = (!is_passing).then(|| (stuck(&charge), stuck(&before)));
     for (condition, earlier) in obstacle.into_iter().chain([(unpaid(&charge), unpaid(&before))]) {
         if condition.message.is_some() || earlier.message.is_some() {
-            batch.add(alerts::set(&condition, Some(account), now));
+            // A charge that has ended is not tried again, so its alert must not wait for a second commit.
+            batch.add_first(alerts::set(&condition, Some(account), now));
             app.want(Job::Announce, now);
         }
     }

@@ -8,8 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::App;
 use crate::account::accounts::{self, Gate, Usage};
 use crate::error::{Error, Result};
-use crate::settling::commit::{settled, write_stored};
-use crate::settling::loading::load_account;
+use crate::settling::commit::add_settlement;
 use crate::store::guards::Guard;
 use crate::store::{Batch, Query, Rows, StoreError};
 
@@ -33,8 +32,7 @@ pub async fn gated<Slots, T>(
     for _ in 0..TRIES {
         let mut batch = Batch::default();
         if is_due {
-            let stored = load_account(app, account).await?;
-            write_stored(app, &mut batch, account, &stored, &settled(app, account, &stored, occasion));
+            add_settlement(app, &mut batch, account, occasion).await?;
         }
         let slots = build(&mut batch, app.now());
         is_due = match app.store.run(batch).await {

@@ -53,7 +53,7 @@ pub async fn open(app: &App, keyed: &Keyed, amount: Credits, expires_in: i64) ->
     let answer =
         |rows: &Rows,
          (before, outcome, follow_ups, after): (Option<Slot<Hold>>, Slot<Outcome>, FollowUps, Slot<Hold>)| {
-            wake_jobs(app, rows, &follow_ups)?;
+            wake_jobs(app, account, rows, &follow_ups)?;
             let outcome = rows.one(&outcome)?;
             let is_due = outcome.gate == Gate::Due;
             let Some(booked) = book(app, outcome, &request_hash, not_enough(amount))? else { return Ok(None) };
@@ -99,7 +99,7 @@ async fn read_after(app: &App, account: &AccountId, id: &str, closing: Option<Cl
         (follow_ups, gate, batch.ask(holds::get(account, id)), batch.ask(holds::balance(account, id)))
     };
     let answer = |rows: &Rows, (follow_ups, gate, hold, balance): (Option<FollowUps>, _, _, _)| {
-        follow_ups.map(|follow_ups| wake_jobs(app, rows, &follow_ups)).transpose()?;
+        follow_ups.map(|follow_ups| wake_jobs(app, account, rows, &follow_ups)).transpose()?;
         match (rows.one(&gate)?, rows.first(&hold)?) {
             (Gate::Deleted, _) => Err(Error::deleted()),
             (_, None) => Err(Error::NotFound("the account has no hold with that id".into())),

@@ -30,7 +30,7 @@ pub async fn revoke(app: &App, keyed: &Keyed, entry_id: &str, amount: Option<Cre
     };
     let booked = gated(app, &keyed.account, Occasion::Routine, build, answer).await?;
     if booked.entry.is_some() {
-        app.want(Job::Notify, app.now());
+        app.want_for(&keyed.account, Job::Notify, app.now());
     }
     Ok(booked)
 }

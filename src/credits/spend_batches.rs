@@ -1,6 +1,6 @@
 //! Many spends at once. Each stands alone, and one account's are applied in order.
 //!
-//! All are first tried in one batch. The accounts that had something due are then settled in groups, each group in the
+//! All of one database are first tried in one batch. The accounts that had something due are then settled in groups, each group in the
 //! same batch as its spends. One account can roll a batch back, so whatever is left is tried account by account.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -9,6 +9,7 @@ use billing::AccountId;
 use billing::settle::Occasion;
 use billing::snapshot::Names;
 use billing::time::Time;
+use futures_util::future::join_all;
 
 use super::gate::gated;
 use super::idempotency::Booked;
@@ -60,20 +61,28 @@ impl AccountSpends<'_> {
 
 /// Gives a result for each spend, in the same order.
 pub async fn spend_all(app: &App, spends: &[&Spend]) -> Vec<Result<Booked>> {
-    let mut accounts = by_account(spends);
-    if let Err(error) = spend_together(app, &mut accounts).await {
-        for account in &mut accounts {
+    let mut by_home = BTreeMap::<_, Vec<_>>::new();
+    for account in by_account(spends) {
+        by_home.entry(app.store.likely_home(account.account)).or_default().push(account);
+    }
+    join_all(by_home.values_mut().map(|accounts| spend_in_one_place(app, accounts))).await;
+    let in_order: BTreeMap<_, _> = by_home.into_values().flatten().flat_map(|account| account.answered).collect();
+    in_order.into_values().collect()
+}
+
+/// A shard that is down fails only the spends of its own accounts.
+async fn spend_in_one_place(app: &App, accounts: &mut [AccountSpends<'_>]) {
+    if let Err(error) = spend_together(app, accounts).await {
+        for account in &mut *accounts {
             account.fail(&error);
         }
     }
     for account in accounts.iter_mut().filter(|account| account.is_waiting()) {
         if let Err(error) = spend_alone(app, account).await {
-            app.alert_if_internal(&error).await;
+            app.attend_to(&error).await;
             account.fail(&error);
         }
     }
-    let in_order: BTreeMap<_, _> = accounts.into_iter().flat_map(|account| account.answered).collect();
-    in_order.into_values().collect()
 }
 
 fn by_account<'a>(spends: &[&'a Spend]) -> Vec<AccountSpends<'a>> {
@@ -98,8 +107,14 @@ async fn spend_together(app: &App, accounts: &mut [AccountSpends<'_>]) -> Result
 /// An account that cannot be read, or that has a handover to finish, is left out. Its spends then find it still due.
 async fn settle(app: &App, group: &[&mut AccountSpends<'_>]) -> Result<Batch> {
     let (mut loads, mut settlements) = (Batch::default(), Batch::default());
-    let loadings: Vec<_> = group.iter().map(|one| Loading::new(&mut loads, Names::of_account(one.account))).collect();
-    let Some(rows) = run(app, loads).await? else { return Ok(settlements) };
+    let loadings: Vec<_> =
+        group.iter().map(|one| Loading::new(app, &mut loads, Names::of_account(one.account))).collect();
+    let rows = match run(app, loads).await {
+        // It may be only the directory that is down, and an account that is tried alone can do without it.
+        Err(_) if app.store.has_shards() => None,
+        rows => rows?,
+    };
+    let Some(rows) = rows else { return Ok(settlements) };
     for (AccountSpends { account, .. }, loading) in group.iter().map(|one| &**one).zip(loadings) {
         if let Ok(Some(loaded)) = loading.read(&rows).map(Fetched::if_complete) {
             let settlement = settled(app, account, &loaded.snapshot, Occasion::Use);
@@ -126,7 +141,7 @@ async fn run(app: &App, batch: Batch) -> Result<Option<Rows>> {
         return Ok(None);
     }
     match app.store.run(batch).await {
-        Err(StoreError::Conflict(_) | StoreError::Internal(_)) => Ok(None),
+        Err(StoreError::Conflict(_) | StoreError::Internal(_) | StoreError::Moving) => Ok(None),
         rows => Ok(Some(rows?)),
     }
 }

@@ -50,7 +50,7 @@ impl Spend {
 
     /// Gives `None` if the account has something due, so that nothing was spent.
     pub(super) fn answer(&self, app: &App, rows: &Rows, (outcome, follow_ups): &SpendSlots) -> Result<Option<Booked>> {
-        wake_jobs(app, rows, follow_ups)?;
+        wake_jobs(app, &self.keyed.account, rows, follow_ups)?;
         book(app, rows.one(outcome)?, &self.hash, not_enough(self.amount))
     }
 }
@@ -119,7 +119,7 @@ pub async fn grant(
     let answer = |rows: &Rows, outcome| book(app, rows.one(&outcome)?, &hash, refusal);
     let booked = gated(app, &keyed.account, Occasion::Routine, build, answer).await?;
     if booked.entry.is_some() {
-        app.want(Job::Notify, app.now());
+        app.want_for(&keyed.account, Job::Notify, app.now());
     }
     Ok(booked)
 }

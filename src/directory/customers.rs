@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::sql;
 use crate::ports::Statement;
 use crate::store::Query;
-use crate::store::bind::Word;
+use crate::store::bind::{Json, Word};
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct LinkedCustomer {
@@ -54,4 +54,9 @@ pub fn account_of(customer: &Key) -> Query<AccountId> {
 /// Lists the account's customers, oldest first.
 pub fn of_account(account: &AccountId, limit: Option<i64>) -> Query<LinkedCustomer> {
     statement!(sql::CustomersOfAccount { account, limit }).into()
+}
+
+/// Gives a row for each of the accounts, with the address that the list of accounts shows.
+pub fn emails(accounts: &[&AccountId]) -> Query<Option<String>> {
+    statement!(sql::CustomerEmails { accounts: Json(accounts) }).into()
 }

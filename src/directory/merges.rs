@@ -20,7 +20,7 @@ pub fn of(account: &AccountId) -> Query<MergeRecord> {
 
 /// From this batch on, events that name the account go to `into`.
 pub fn begin(batch: &mut Batch, account: &AccountId, into: &AccountId, token: &str, now: Time) {
-    batch.add(statement!(sql::MergeBegin { account, into, token, now }));
+    batch.add(statement!(sql::MergeBegin { account, to: into, token, now }));
     batch.add(statement!(sql::MergeFollow { account, into }));
 }
 

@@ -8,6 +8,7 @@ pub mod event_lists;
 pub mod events;
 pub mod gaps;
 pub mod handovers;
+pub mod intents;
 pub mod jobs;
 pub mod leases;
 pub mod merges;
@@ -16,6 +17,7 @@ pub mod reports;
 pub mod routes;
 pub mod search;
 pub mod stats;
+pub mod stubs;
 pub mod subscriptions;
 pub mod totals;
 

@@ -7,7 +7,8 @@ use billing::{AccountId, Key};
 use serde::{Deserialize, Serialize};
 
 use super::{routes, sql};
-use crate::ports::Statement;
+use crate::account::accounts;
+use crate::ports::{Place, Statement};
 use crate::providers::NAMES;
 use crate::store::bind::{Json, Word};
 use crate::store::{Batch, Query};
@@ -147,10 +148,10 @@ pub fn unrecorded(run: &Run, after: &str, limit: i64) -> Query<(AccountId, Vec<U
     statement!(sql::RunUnrecorded { run: run.id, after, limit }).into()
 }
 
-/// Lists the accounts after `after` that the run is about.
-pub fn accounts(run: &Run, after: &str, limit: i64) -> Query<AccountId> {
+/// Lists the accounts after `after` that the run is about. A run about all of them takes one place at a time.
+pub fn accounts(run: &Run, place: Place, after: &str, limit: i64) -> Query<AccountId> {
     match &run.account_id {
-        Some(account) => statement!(sql::RunOneAccount { account, after }).into(),
-        None => routes::all_accounts(after, limit),
+        Some(account) => accounts::find(account),
+        None => routes::all_accounts(after, limit).at(place),
     }
 }

@@ -50,12 +50,40 @@ pub struct CreditChanges {
     pub uncovered: Credits,
 }
 
+impl MonthOfCredits {
+    /// Adds the same month of the same balance in another database.
+    pub fn add(&mut self, other: &Self) {
+        let (sum, part) = (&mut self.changes, &other.changes);
+        self.opening += other.opening;
+        self.closing += other.closing;
+        sum.allowance += part.allowance;
+        sum.purchased += part.purchased;
+        sum.bonus += part.bonus;
+        sum.imported += part.imported;
+        sum.used += part.used;
+        sum.held += part.held;
+        sum.expired += part.expired;
+        sum.reversed += part.reversed;
+        sum.revoked += part.revoked;
+        sum.transferred += part.transferred;
+        sum.uncovered += part.uncovered;
+    }
+}
+
 #[derive(Debug, Deserialize)]
 pub struct Revenue {
     pub plan: String,
     pub currency: String,
     pub subscriptions: i64,
-    pub mrr: Money,
+    /// A year's amount is kept, so that an annual price is not rounded for each subscriber or each shard.
+    pub yearly: Money,
+}
+
+impl Revenue {
+    /// To the nearest minor unit.
+    pub fn monthly(&self) -> Money {
+        Money((self.yearly.0 + 6) / 12)
+    }
 }
 
 /// Lists by id. `free` is the name of the free plan.

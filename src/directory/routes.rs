@@ -78,3 +78,7 @@ pub struct DueCharge {
 pub fn next_charge() -> Query<DueCharge> {
     statement!(sql::RouteNextCharge {}).into()
 }
+
+pub fn checkout_holder(id: &str) -> Query<AccountId> {
+    statement!(sql::RouteCheckout { id }).into()
+}

@@ -10,7 +10,7 @@ use super::{customers, sql};
 use crate::store::Query;
 use crate::store::bind::Json;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub struct Match {
     pub kind: String,
     pub provider: Option<String>,
@@ -24,6 +24,12 @@ pub struct Match {
     pub amount: Option<Money>,
     pub currency: Option<String>,
     pub at: Option<Time>,
+}
+
+impl Match {
+    pub fn of_account(account: AccountId) -> Self {
+        Self { kind: "account".into(), id: account.to_string(), account_id: Some(account), ..Self::default() }
+    }
 }
 
 /// The search is several queries, because D1 unites at most five in one.

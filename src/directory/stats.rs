@@ -80,3 +80,15 @@ pub struct Deliveries {
 pub fn deliveries(provider: &str, now: Time) -> Query<Deliveries> {
     statement!(sql::StatsDeliveries { provider, now }).into()
 }
+
+#[derive(Debug, Deserialize)]
+pub struct ShardHealth {
+    pub failing_notifications: i64,
+    /// Its accounts up to this id live there.
+    pub arrived_through: String,
+    pub is_being_restored: bool,
+}
+
+pub fn shard() -> Query<ShardHealth> {
+    statement!(sql::StatsShard {}).into()
+}

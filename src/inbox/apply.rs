@@ -13,6 +13,7 @@ use crate::account::handover::Departure;
 use crate::error::{Error, Result};
 use crate::providers::{Provider, Subject};
 use crate::settling::handover::hand_over;
+use crate::settling::intents::release_claims;
 use crate::settling::loading::{Loaded, load};
 use crate::store::Batch;
 
@@ -107,7 +108,16 @@ impl Application<'_> {
         if self.loaded.snapshot.overtakes(&self.facts, &self.before_reading) {
             return self.after_a_loss(Step::Read);
         }
-        let Some(owner) = owner::resolve(&self.facts, &self.loaded.routes, &self.loaded.snapshot) else {
+        let owner = owner::resolve(&self.facts, &self.loaded.routes, &self.loaded.snapshot);
+        // An earlier try may have claimed the objects for an account that they no longer belong to, and then died.
+        let claimant = self.loaded.account.as_ref().filter(|_| !self.loaded.claims.is_empty());
+        if let Some(claimant) =
+            claimant.filter(|claimant| owner.as_ref().is_none_or(|owner| owner.account != **claimant))
+        {
+            release_claims(self.app, claimant, &self.loaded.claims).await?;
+            return self.after_a_loss(Step::Load);
+        }
+        let Some(owner) = owner else {
             let applied = recording::leave_unmatched(self.app, self.origin, &self.facts, &self.loaded).await?;
             return self.done_unless_lost(applied);
         };

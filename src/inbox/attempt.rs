@@ -58,7 +58,7 @@ async fn wake_charge(app: &App, envelope: &Envelope) -> Result<()> {
     if let Some((account, invoice)) = envelope.charged_account.as_ref().zip(envelope.object.as_ref())
         && app.store.first(charges::wake(account, invoice, app.now())).await?.is_some()
     {
-        app.want(Job::Collect, app.now());
+        app.want_for(account, Job::Collect, app.now());
     }
     Ok(())
 }
@@ -91,7 +91,7 @@ async fn fail(app: &App, event: &Key, attempt: &Attempt, account: Option<&Accoun
         app.want(Job::Announce, now);
     }
     let recorded = app.store.run(batch).await.is_ok();
-    app.alert_if_internal(&error).await;
+    app.attend_to(&error).await;
     app.log(
         "warn",
         "event",

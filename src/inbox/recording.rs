@@ -1,7 +1,7 @@
 //! Stores what a reading from a provider came to, in one batch with the end of its event.
 
 use billing::alerts::{AlertKind, Condition};
-use billing::facts::Facts;
+use billing::facts::{Checkout, Facts};
 use billing::findings::{self, Finding};
 use billing::owner::Owner;
 use billing::settle::{Settlement, settle};
@@ -14,7 +14,8 @@ use crate::account::checkouts;
 use crate::account::settlement::Commit;
 use crate::app::agenda::Job;
 use crate::directory::events::{Ending, EventStatus};
-use crate::directory::{alerts, customers, events, handovers, reconciliations};
+use crate::directory::stubs::CheckoutStub;
+use crate::directory::{alerts, customers, events, handovers, reconciliations, routes, stubs};
 use crate::error::{Result, unless_lost};
 use crate::settling::commit;
 use crate::settling::loading::{Loaded, load};
@@ -36,14 +37,13 @@ pub async fn commit(
     let (mut waking, mut straying) = (None, None);
     if !origin.is_dry_run() {
         let event = origin.event();
-        commit::write(
-            app,
-            &mut batch,
-            &Commit { account, stored, facts, settlement: &settlement, event: event.map(|event| &event.key) },
-        );
+        let commit = Commit { account, stored, facts, settlement: &settlement, event: event.map(|event| &event.key) };
+        commit::write(app, &mut batch, &commit);
+        if app.store.has_shards() {
+            stubs::claim(&mut batch, &commit, loaded.routes.merges.contains_key(account));
+        }
         if let Some(checkout) = &facts.checkout {
-            batch.extend(alerts::note_paid_checkout(checkout, now));
-            batch.add(checkouts::record(checkout, account, event.is_none(), now));
+            record_checkout(app, &mut batch, checkout, account, event.is_none()).await?;
         }
         if let Some(fault) = &facts.unreadable {
             let message = format!("Product {fault}. Its subscribers keep what they had until it is corrected.");
@@ -57,6 +57,7 @@ pub async fn commit(
                 event.attempt,
                 &Ending { account: Some(account), customer, ..Ending::new(EventStatus::Done, now) },
             ));
+            batch.add_last(stubs::erase_late_event(account, event.attempt));
         }
         waking = link_customer(app, &mut batch, &owner, facts, loaded);
         straying =
@@ -79,6 +80,24 @@ pub async fn commit(
     let mut known = Box::new(stored.clone());
     known.absorb(facts);
     Ok(Some(Applied::Done { account: owner.account, known, woken }))
+}
+
+/// The checkout stays with the account that opened it. If that is in another shard, it is written after the purchase,
+/// so its place is not free for a second checkout before the first one's subscription is stored.
+async fn record_checkout(
+    app: &App,
+    batch: &mut Batch,
+    checkout: &Checkout,
+    buyer: &AccountId,
+    is_fresh: bool,
+) -> Result<()> {
+    let opener =
+        if app.store.has_shards() { app.store.first(routes::checkout_holder(&checkout.id)).await? } else { None };
+    let account = opener.as_ref().unwrap_or(buyer);
+    batch.extend(alerts::note_paid_checkout(checkout, app.now()));
+    batch.add(checkouts::record(checkout, account, is_fresh, app.now()));
+    batch.add_last(CheckoutStub::of(checkout).save(account));
+    Ok(())
 }
 
 /// A benefit that is heard of before its subscription goes to its customer's account, which may be another one. So

@@ -10,7 +10,7 @@ use crate::app::agenda::Job;
 use crate::archiving::{erasing, moving};
 use crate::directory::{alerts, jobs, routes};
 use crate::error::{Error, Result, unless_lost};
-use crate::ports::Statement;
+use crate::ports::{Place, Statement};
 use crate::store::Batch;
 
 const PAGE: i64 = 100;
@@ -25,11 +25,11 @@ enum Stop {
     BucketFailed(Error),
 }
 
-pub async fn step(app: &App) -> Result<()> {
-    let (name, now) = (Job::Archive.name(), app.now());
+pub async fn step(app: &App, place: Place) -> Result<()> {
+    let (name, now) = (Job::Archive(place).name(), app.now());
     let job = app.store.one(jobs::state(&name)).await?;
     let (mut after, mut batch) = (job.state.unwrap_or_default(), Batch::default());
-    let stop = visit_page(app, &mut after, &mut batch).await?;
+    let stop = visit_page(app, place, &mut after, &mut batch).await?;
     let (go_on_after, due_at) = match stop {
         // A little under a day, so that the same run of the cron starts it each time.
         Stop::Finished => ("", now.plus(DAY - 5 * MINUTE)),
@@ -40,14 +40,14 @@ pub async fn step(app: &App) -> Result<()> {
     batch.add(alert(None, failure, now));
     batch.add(jobs::advance(&name, job.step, go_on_after, due_at));
     if unless_lost(app.store.run(batch).await)?.is_some() && matches!(stop, Stop::MoreToDo) {
-        app.want(Job::Archive, now);
+        app.want(Job::Archive(place), now);
     }
     Ok(())
 }
 
 /// Moves `after` past each account that it has finished with, and adds what it has to say about them to `news`.
-async fn visit_page(app: &App, after: &mut String, news: &mut Batch) -> Result<Stop> {
-    let accounts = app.store.all(routes::all_accounts(after, PAGE)).await?;
+async fn visit_page(app: &App, place: Place, after: &mut String, news: &mut Batch) -> Result<Stop> {
+    let accounts = app.store.all(routes::all_accounts(after, PAGE).at(place)).await?;
     if accounts.is_empty() {
         return Ok(Stop::Finished);
     }

@@ -14,45 +14,39 @@ use crate::error::Result;
 use crate::inbox::{attempt, catch_up};
 use crate::jobs::{announce, archive, notify, purge, sweep};
 use crate::operating::{reconcile, restores, watch};
+use crate::ports::Place;
 use crate::reporting::totals;
+use crate::sharding::moving;
 use crate::store::Batch;
 
 impl Job {
     fn all(app: &App) -> impl Iterator<Item = Self> {
         let catching_up = app.providers.iter().map(|provider| Self::CatchUp(provider.name()));
-        [
-            Self::Sweep,
-            Self::Retry,
-            Self::Collect,
-            Self::Notify,
-            Self::Reconcile,
-            Self::Totals,
-            Self::Purge,
-            Self::Archive,
-            Self::Watch,
-            Self::Announce,
-        ]
-        .into_iter()
-        .chain(catching_up)
+        let in_each_place = [Self::Sweep, Self::Collect, Self::Notify, Self::Totals, Self::Archive];
+        [Self::Retry, Self::Reconcile, Self::Purge, Self::Watch, Self::Announce, Self::Move]
+            .into_iter()
+            .chain(catching_up)
+            .chain(app.store.places().flat_map(move |place| in_each_place.map(|job| job(place))))
     }
 
     async fn step(self, app: &App) {
         let result = match self {
-            Self::Sweep => sweep::step(app).await,
+            Self::Sweep(place) => sweep::step(app, place).await,
             Self::Retry => attempt::retry_step(app).await,
             Self::CatchUp(provider) => catch_up::step(app, provider).await,
-            Self::Collect => collect::step(app).await,
-            Self::Notify => notify::step(app).await,
+            Self::Collect(place) => collect::step(app, place).await,
+            Self::Notify(place) => notify::step(app, place).await,
             Self::Reconcile => reconcile::step(app).await,
-            Self::Totals => totals::step(app).await,
+            Self::Totals(place) => totals::step(app, place).await,
             Self::Purge => purge::step(app).await,
-            Self::Archive => archive::step(app).await,
+            Self::Archive(place) => archive::step(app, place).await,
             Self::Watch => watch::step(app).await,
             Self::Announce => announce::step(app).await,
+            Self::Move => moving::finish_step(app).await,
         };
         if let Err(error) = result {
             app.log("error", "job", json!({"job": self.name(), "error": error.to_string()}));
-            app.alert_if_internal(&error).await;
+            app.attend_to(&error).await;
             app.want(self, app.now().plus(MINUTE));
         }
     }
@@ -102,14 +96,28 @@ async fn find_work(app: &App, cron: &str) -> Result<()> {
         app.cache().cron_recorded_at = Some(now);
     }
     let stored = |name: &str| Some(due.jobs.get(name).copied().unwrap_or_default());
-    let mut found = vec![(Job::Sweep, due.sweep), (Job::Collect, due.collect), (Job::Notify, due.notify)];
+    let in_place = |place, own: &jobs::Agenda| {
+        let mut found =
+            vec![(Job::Sweep(place), own.sweep), (Job::Collect(place), own.collect), (Job::Notify(place), own.notify)];
+        if !daily {
+            found
+                .extend([(Job::Totals(place), own.totals), (Job::Archive(place), stored(&Job::Archive(place).name()))]);
+        }
+        found
+    };
+    let mut found = in_place(Place::Directory, &due);
+    if app.store.has_shards() {
+        found.push((Job::Move, app.store.read_layout().await?.is_in_a_step().then_some(now)));
+        // A shard that does not answer is left to the job that watches, which opens its alert.
+        for (place, answer) in app.store.places().skip(1).zip(app.store.poll_shards(jobs::agenda()).await?) {
+            found.extend(answer.iter().flat_map(|(own, _)| in_place(place, own)));
+        }
+    }
     if !daily {
         found.extend([
             (Job::Retry, due.retry),
             (Job::Reconcile, due.reconcile),
-            (Job::Totals, due.totals),
             (Job::Purge, stored(&Job::Purge.name())),
-            (Job::Archive, stored(&Job::Archive.name())),
         ]);
         found.extend(Job::all(app).filter(|job| matches!(job, Job::CatchUp(_))).map(|job| (job, stored(&job.name()))));
         if due.reconcile.is_none() && stored(reconcile::DAILY_RUN) <= Some(now) {
@@ -118,7 +126,8 @@ async fn find_work(app: &App, cron: &str) -> Result<()> {
     }
     for (job, at) in found {
         // A retry that falls due before the next run may have lost its message.
-        let until = if matches!(job, Job::Retry | Job::Collect | Job::Notify) { now.plus(15 * MINUTE) } else { now };
+        let until =
+            if matches!(job, Job::Retry | Job::Collect(_) | Job::Notify(_)) { now.plus(15 * MINUTE) } else { now };
         at.filter(|at| *at <= until).inspect(|at| app.want(job, *at));
     }
     app.want(Job::Watch, now);

@@ -15,7 +15,7 @@ use crate::credits::accounts;
 use crate::directory::routes;
 use crate::error::Result;
 use crate::hash::hash;
-use crate::ports::Statement;
+use crate::ports::{Place, Statement};
 use crate::settings::Notify;
 use crate::signatures::standard_webhooks;
 use crate::store::Batch;
@@ -33,19 +33,21 @@ struct Message {
     receipt: Statement,
 }
 
-pub async fn step(app: &App) -> Result<()> {
+pub async fn step(app: &App, place: Place) -> Result<()> {
     let Some(target) = &app.settings.notify else { return Ok(()) };
     let (mut batch, now, page) = (Batch::default(), app.now(), i64::try_from(CONNECTIONS).unwrap_or(1));
-    let (changed, noted) =
-        (batch.ask(routes::owed_notifications(now, page)), batch.ask(routes::owed_notices(now, page)));
+    let (changed, noted) = (
+        batch.ask(routes::owed_notifications(now, page).at(place)),
+        batch.ask(routes::owed_notices(now, page).at(place)),
+    );
     let rows = app.store.run(batch).await?;
     let messages = claim(app, &rows.all(&changed)?, &rows.all(&noted)?).await?;
     let mut batch = Batch::default();
     for some in messages.chunks(CONNECTIONS) {
         batch.extend(join_all(some.iter().map(|message| send(app, target, message))).await.into_iter().flatten());
     }
-    let next = batch.ask(routes::next_notification());
-    app.store.run(batch).await?.one(&next)?.inspect(|at| app.want(Job::Notify, *at));
+    let next = batch.ask(routes::next_notification().at(place));
+    app.store.run(batch).await?.one(&next)?.inspect(|at| app.want(Job::Notify(place), *at));
     Ok(())
 }
 

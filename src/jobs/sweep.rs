@@ -11,17 +11,18 @@ use crate::account::accounts;
 use crate::app::agenda::Job;
 use crate::directory::{alerts, routes};
 use crate::error::{Error, Result};
+use crate::ports::Place;
 use crate::settling::commit::{settle_account, settled, write_stored};
 use crate::settling::loading::Loading;
-use crate::store::Batch;
+use crate::store::{Batch, StoreError};
 
 const PAGE: i64 = 25;
 /// What settling one account twice may need, with a handover to finish first.
 const CALLS_FOR_ONE: u32 = 10;
 
 /// Settles a page of accounts in one batch. If that fails it takes them one by one, so that one cannot stop the rest.
-pub async fn step(app: &App) -> Result<()> {
-    let mut due = app.store.all(routes::due_accounts(app.now(), PAGE)).await?;
+pub async fn step(app: &App, place: Place) -> Result<()> {
+    let mut due = app.store.all(routes::due_accounts(app.now(), PAGE).at(place)).await?;
     let mut has_more = i64::try_from(due.len()) == Ok(PAGE);
     due.dedup();
     let left = if due.is_empty() { vec![] } else { settle_together(app, &due).await.unwrap_or(due) };
@@ -33,7 +34,7 @@ pub async fn step(app: &App) -> Result<()> {
         settle_alone(app, account).await?;
     }
     if has_more {
-        app.want(Job::Sweep, app.now());
+        app.want(Job::Sweep(place), app.now());
     }
     Ok(())
 }
@@ -41,7 +42,8 @@ pub async fn step(app: &App) -> Result<()> {
 /// Gives the accounts that are left, because they have a handover to finish first.
 async fn settle_together(app: &App, accounts: &[AccountId]) -> Result<Vec<AccountId>> {
     let mut batch = Batch::default();
-    let loads: Vec<_> = accounts.iter().map(|account| Loading::new(&mut batch, Names::of_account(account))).collect();
+    let loads: Vec<_> =
+        accounts.iter().map(|account| Loading::new(app, &mut batch, Names::of_account(account))).collect();
     let rows = app.store.run(batch).await?;
     let (mut batch, mut left) = (Batch::default(), vec![]);
     for (account, loading) in accounts.iter().zip(&loads) {
@@ -65,7 +67,10 @@ async fn settle_alone(app: &App, account: &AccountId) -> Result<()> {
     let message = match settle_account(app, account, Occasion::Routine).await {
         Ok(true) => return Ok(()),
         Ok(false) => "An account has something due, and its changes keep being refused.".to_owned(),
-        Err(error @ Error::OutOfCalls(_)) => return Err(error),
+        Err(
+            error @ (Error::OutOfCalls(_)
+            | Error::Store(StoreError::Moving | StoreError::Paused | StoreError::Exporting)),
+        ) => return Err(error),
         Err(error) => format!("An account has something due, and cannot be settled: {error}."),
     };
     let (mut batch, now) = (Batch::default(), app.now());

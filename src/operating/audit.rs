@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::inbox::apply;
 use crate::inbox::origin::{Applied, Origin};
 use crate::operating::dry_run;
+use crate::ports::Place;
 use crate::providers::{ListedObject, Provider, ProviderError, Subject};
 use crate::settling::commit::{settled, write_stored};
 use crate::settling::loading::{Fetched, Loading, fetch};
@@ -147,18 +148,19 @@ fn unmatched(subject: &Subject, facts: &Facts) -> (FindingKind, String, String) 
 pub async fn check_accounts(
     app: &App,
     run: &Run,
+    place: Place,
     after: &str,
     limit: i64,
     batch: &mut Batch,
 ) -> Result<Option<AccountId>> {
-    let page = app.store.all(reconciliations::accounts(run, after, limit)).await?;
+    let page = app.store.all(reconciliations::accounts(run, place, after, limit)).await?;
     if page.is_empty() {
         return Ok(None);
     }
     let (mut loads, every_entry) = (Batch::default(), run.account_id.is_some());
     let slots: Vec<_> = (page.iter())
         .map(|account| {
-            (loads.ask(audit::totals(account, every_entry)), Loading::new(&mut loads, Names::of_account(account)))
+            (loads.ask(audit::totals(account, every_entry)), Loading::new(app, &mut loads, Names::of_account(account)))
         })
         .collect();
     let rows = app.store.run(loads).await?;

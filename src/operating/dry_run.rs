@@ -45,7 +45,8 @@ pub async fn check_duplicates(
     }
     let last = page.last().filter(|_| i64::try_from(page.len()) == Ok(limit)).map(|(account, _)| account.clone());
     let mut loads = Batch::default();
-    let slots: Vec<_> = page.iter().map(|(account, _)| Loading::new(&mut loads, Names::of_account(account))).collect();
+    let slots: Vec<_> =
+        page.iter().map(|(account, _)| Loading::new(app, &mut loads, Names::of_account(account))).collect();
     let rows = app.store.run(loads).await?;
     for ((account, readings), slot) in page.into_iter().zip(&slots) {
         // An account that cannot be read has its own finding already.

@@ -51,7 +51,7 @@ pub async fn link(
     let provider = provider_for(app, provider)?;
     let key = Key::new(provider.name(), customer);
     let mut batch = Batch::default();
-    let loading = Loading::new(&mut batch, Names { customer: Some(key.clone()), ..Names::of_account(account) });
+    let loading = Loading::new(app, &mut batch, Names { customer: Some(key.clone()), ..Names::of_account(account) });
     let unmatched = batch.ask(event_lists::unmatched(&key));
     let rows = app.store.run(batch).await?;
     let loaded = loading.read(&rows)?.complete(app).await?;

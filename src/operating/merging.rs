@@ -165,6 +165,10 @@ async fn begin(app: &App, account: &AccountId, giver: &Side, merge: &Merge) -> R
 
 /// Returns whether all was done.
 async fn carry_out(app: &App, account: &AccountId, to: &AccountId) -> Result<bool> {
+    if app.store.has_shards() {
+        // The directory has heard of the merge only after the shard's guard, so a purchase may have slipped in between.
+        app.store.write(crate::account::accounts::fence(account)).await?;
+    }
     for Belonging { subject, revision } in &app.store.all(merging::belongings(account)).await? {
         if !app.has_room(STEP_CALLS) {
             return Ok(false);

@@ -21,4 +21,5 @@ pub mod reconcile;
 pub mod restores;
 pub mod search;
 pub mod setup;
+pub mod shard_health;
 pub mod watch;

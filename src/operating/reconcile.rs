@@ -16,6 +16,7 @@ use crate::directory::reconciliations::{Run, RunStatus};
 use crate::directory::{alerts, customers, jobs, reconciliations};
 use crate::error::{Error, Result, unless_lost};
 use crate::operating::{audit, dry_run};
+use crate::ports::Place;
 use crate::providers::{Scope, Subject};
 use crate::store::Batch;
 
@@ -47,6 +48,8 @@ enum Phase {
         after: String,
     },
     Accounts {
+        #[serde(default)]
+        place: Place,
         after: String,
     },
     /// Only a dry run has this phase.
@@ -55,6 +58,8 @@ enum Phase {
     },
     Finish,
 }
+
+const FIRST_ACCOUNTS: Phase = Phase::Accounts { place: Place::Directory, after: String::new() };
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct RunState {
@@ -112,7 +117,7 @@ pub async fn step(app: &App) -> Result<()> {
             Ok(()) => batch.add(reconciliations::advance(&run, &next.text(), now, None)),
             // A page that did not load says nothing about what is on it, so the run goes no further without it.
             Err(error) => {
-                app.alert_if_internal(&error).await;
+                app.attend_to(&error).await;
                 state.failures += 1;
                 run.due_at = now.plus(15 << state.failures.min(MOST_FAILURES));
                 batch = Batch::default();
@@ -205,7 +210,7 @@ async fn advance(app: &App, run: &Run, state: &mut RunState, batch: &mut Batch) 
                 cursor = page.next;
             }
             left.truncate(left.len().saturating_sub(usize::from(cursor.is_none())));
-            if left.is_empty() { Phase::Accounts { after: String::new() } } else { Phase::Named { left, cursor } }
+            if left.is_empty() { FIRST_ACCOUNTS } else { Phase::Named { left, cursor } }
         }
         Phase::Unlisted { after } => {
             let keys = app.store.all(reconciliations::unlisted(run, &after, PAGE)).await?;
@@ -214,14 +219,18 @@ async fn advance(app: &App, run: &Run, state: &mut RunState, batch: &mut Batch) 
                 .extend(keys.iter().map(|key| (key.provider().into(), Subject::Subscription(key.id().into()))));
             match keys.last().filter(|_| i64::try_from(keys.len()) == Ok(PAGE)) {
                 Some(last) => Phase::Unlisted { after: last.as_str().into() },
-                None => Phase::Accounts { after: String::new() },
+                None => FIRST_ACCOUNTS,
             }
         }
-        Phase::Accounts { after } => match audit::check_accounts(app, run, &after, PAGE, batch).await? {
-            Some(last) => Phase::Accounts { after: last.into() },
-            None if run.repair => Phase::Finish,
-            None => Phase::Duplicates { after: String::new() },
-        },
+        Phase::Accounts { place, after } => {
+            let next_place = app.store.places().find(|next| *next > place && run.account_id.is_none());
+            match (audit::check_accounts(app, run, place, &after, PAGE, batch).await?, next_place) {
+                (Some(last), _) => Phase::Accounts { place, after: last.into() },
+                (None, Some(place)) => Phase::Accounts { place, after: String::new() },
+                (None, None) if run.repair => Phase::Finish,
+                (None, None) => Phase::Duplicates { after: String::new() },
+            }
+        }
         Phase::Duplicates { after } => dry_run::check_duplicates(app, run, &after, PAGE, batch)
             .await?
             .map_or(Phase::Finish, |last| Phase::Duplicates { after: last.into() }),
@@ -248,7 +257,7 @@ async fn begin(app: &App, run: &Run, suspects: &mut Vec<(String, Subject)>) -> R
     let woken = run.repair.then(|| batch.ask(charges::wake_all(account, app.now())));
     let rows = app.store.run(batch).await?;
     if woken.map(|slot| rows.first(&slot)).transpose()?.flatten().is_some() {
-        app.want(Job::Collect, app.now());
+        app.want_for(account, Job::Collect, app.now());
     }
     for event in rows.all(&ignored)? {
         let purchase = purchase_in(app, &event).filter(|subject| suspects.iter().all(|(_, other)| other != subject));

@@ -3,6 +3,7 @@
 use billing::{AccountId, Key};
 
 use crate::App;
+use crate::account::accounts;
 use crate::account::audit::{self, StoredObject};
 use crate::account::checkouts::{self, CheckoutRecord};
 use crate::account::details::{self, Summary};
@@ -39,9 +40,15 @@ pub async fn search(app: &App, text: &str) -> Result<Vec<Match>> {
 async fn find(app: &App, text: &str) -> Result<Vec<Match>> {
     let mut batch = Batch::default();
     let slots: Vec<_> = search::queries(text, &NAMES).into_iter().map(|query| batch.ask(query)).collect();
-    let (rows, mut found) = (app.store.run(batch).await?, vec![]);
+    let (rows, mut found) = (app.store.run(batch).await?, Vec::<Match>::new());
     for slot in &slots {
         found.extend(rows.all(slot)?);
+    }
+    // The directory does not know the accounts in shards that have never bought anything.
+    for account in [text, text.trim()].into_iter().filter_map(AccountId::new).filter(|_| app.store.has_shards()) {
+        if found.iter().all(|one| one.kind != "account" || one.id != account.as_str()) {
+            found.extend(app.store.first(accounts::find(&account)).await?.map(Match::of_account));
+        }
     }
     Ok(found)
 }

@@ -6,7 +6,9 @@ use futures_util::future::{join_all, join3};
 use crate::App;
 use crate::app::crons::stopped_crons;
 use crate::directory::stats;
+use crate::error::Result;
 use crate::inbox::endpoints::our_endpoints;
+use crate::operating::shard_health;
 use crate::providers::{Catalog, Endpoint, Permission, Provider, ProviderResult};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +46,16 @@ fn either(good: bool, if_good: &str, otherwise: CheckStatus, if_not: &str) -> Ve
 
 pub async fn database_answers(app: &App) -> bool {
     app.store.answers().await
+}
+
+async fn check_shards(app: &App) -> Result<Verdict> {
+    let shards = shard_health::survey(app).await?;
+    if let Some((shard, problem)) = shards.iter().find_map(|report| Some((report.shard, report.problem.as_ref()?))) {
+        return Ok((CheckStatus::Failed, format!("Shard {shard} cannot be used: {problem}.")));
+    }
+    let (all_well, unmoved) =
+        (format!("All {} answer.", shards.len()), "Accounts still live in D1. Run `tallyhook shards move`.");
+    Ok(either(app.store.read_layout().await?.is_complete(), &all_well, CheckStatus::Warning, unmoved))
 }
 
 pub async fn check(app: &App) -> Setup {
@@ -92,6 +104,9 @@ pub async fn check(app: &App) -> Setup {
     if settings.ledger_retention.is_some() {
         let unbound = "LEDGER_RETENTION_DAYS is set, but ARCHIVE is not bound, so the ledger keeps growing.";
         add("archive", either(app.archive.is_some(), "ARCHIVE is bound.", Failed, unbound));
+    }
+    if app.store.has_shards() && is_usable {
+        add("shards", check_shards(app).await.unwrap_or_else(|error| (Failed, error.to_string())));
     }
     if app.providers.is_empty() {
         add("provider", (Failed, "Neither STRIPE_SECRET_KEY nor POLAR_ACCESS_TOKEN is set.".into()));

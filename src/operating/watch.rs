@@ -4,6 +4,7 @@ use billing::alerts::{AlertKind, Condition};
 use billing::time::{DAY, HOUR, Time};
 
 use super::restores;
+use super::shard_health::{self, ShardReport};
 use crate::App;
 use crate::app::agenda::Job;
 use crate::app::crons::stopped_crons;
@@ -24,6 +25,9 @@ const CLOSE_WHEN_QUIET: [(AlertKind, i64); 5] = [
     (AlertKind::DatabaseRestored, 30 * DAY),
 ];
 
+/// What Cloudflare allows one Durable Object.
+const SHARD_LIMIT_BYTES: u64 = 10_000_000_000;
+
 pub async fn step(app: &App) -> Result<()> {
     review(app, |condition, now| alerts::set(condition, None, now)).await
 }
@@ -40,7 +44,10 @@ async fn review(app: &App, store: fn(&Condition, Time) -> Statement) -> Result<(
     let rows = app.store.run(reads).await?;
     let mut batch = Batch::default();
     batch.extend(rows.first(&restore)?.map(|gap| store(&restores::condition(&gap), now)));
-    for condition in conditions(&rows.one(&health)?, app.store.size(), app.settings.database_limit, now) {
+    let (mut health, shards) = (rows.one(&health)?, shard_health::survey(app).await?);
+    health.failing_notifications += shards.iter().map(|report| report.failing_notifications).sum::<i64>();
+    let size = nearly_full("", app.store.size(), app.settings.database_limit);
+    for condition in conditions(&health, now).into_iter().chain([size]).chain(shards.iter().flat_map(of_shard)) {
         batch.add(store(&condition, now));
     }
     for (provider, slot) in &deliveries {
@@ -68,7 +75,21 @@ pub(super) fn webhooks_missing(provider: &str, deliveries: &Deliveries) -> Condi
     Condition::new(AlertKind::WebhooksMissing, provider, message)
 }
 
-fn conditions(health: &HealthCounts, size: u64, limit: u64, now: Time) -> Vec<Condition> {
+/// `subject` names a shard, or is empty for the directory.
+fn nearly_full(subject: &str, size: u64, limit: u64) -> Condition {
+    let (name, megabytes) = (if subject.is_empty() { "The database" } else { subject }, size / 1_000_000);
+    let message = format!("{name} holds {megabytes} MB, past 70% of its {} MB.", limit / 1_000_000);
+    Condition::new(AlertKind::DatabaseSize, subject, (size / 7 > limit / 10).then_some(message))
+}
+
+fn of_shard(report: &ShardReport) -> impl Iterator<Item = Condition> {
+    let name = format!("Shard {}", report.shard);
+    let message = report.problem.as_ref().map(|problem| format!("{name} cannot be used: {problem}."));
+    let size = report.bytes.map(|bytes| nearly_full(&name, bytes, SHARD_LIMIT_BYTES));
+    [Condition::new(AlertKind::ShardDown, &name, message)].into_iter().chain(size)
+}
+
+fn conditions(health: &HealthCounts, now: Time) -> Vec<Condition> {
     let HealthCounts { stuck, dead, unmatched_payments, unapplied, received, failing_notifications, .. } = *health;
     let whole = |kind, holds: bool, message: String| Condition::new(kind, "", holds.then_some(message));
     let mut conditions = vec![
@@ -98,11 +119,6 @@ fn conditions(health: &HealthCounts, size: u64, limit: u64, now: Time) -> Vec<Co
             AlertKind::NotificationsFailing,
             failing_notifications > 0,
             format!("NOTIFY_URL keeps refusing notifications. Accounts waiting: {failing_notifications}."),
-        ),
-        whole(
-            AlertKind::DatabaseSize,
-            size / 7 > limit / 10,
-            format!("The database holds {} MB, past 70% of its {} MB.", size / 1_000_000, limit / 1_000_000),
         ),
     ];
     conditions.extend(stopped_crons(health, now).map(|(cron, since)| {

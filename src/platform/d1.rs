@@ -38,7 +38,7 @@ impl D1 {
                 Param::Number(number) => number.into(),
                 Param::Text(text) => text.into(),
             });
-            prepared.push(&database.prepare(strings::constant(sql))?.bind(values.collect())?);
+            prepared.push(&database.prepare(strings::constant(&sql))?.bind(values.collect())?);
         }
         let results: Array = JsFuture::from(database.batch(prepared)?).await?.unchecked_into();
         let mut committed = Committed::default();

@@ -4,6 +4,7 @@ mod d1;
 mod fetch;
 mod host;
 mod r2;
+mod shards;
 mod strings;
 
 use std::sync::{Arc, LazyLock};
@@ -17,7 +18,7 @@ use worker::send::SendFuture;
 use worker::wasm_bindgen_futures::JsFuture;
 use worker::{Context, Env, Headers, Request, Response, ResponseBuilder, web_sys};
 
-use crate::ports::{Bucket, PortError, Ports, Queue};
+use crate::ports::{Bucket, PortError, Ports, Queue, Shards};
 use crate::{App, Memory};
 
 static MEMORY: LazyLock<Arc<Memory>> = LazyLock::new(Arc::default);
@@ -25,6 +26,9 @@ static MEMORY: LazyLock<Arc<Memory>> = LazyLock::new(Arc::default);
 pub fn app(env: &Env, context: Option<Context>) -> App {
     let ports = Ports {
         database: Arc::new(d1::D1::new(member(env, "DB"))),
+        shards: member(env, "SHARDS").map(|binding| {
+            Arc::new(shards::DurableShards::new(binding, setting(env, "SHARD_LOCATION"))) as Arc<dyn Shards>
+        }),
         network: Arc::new(fetch::Fetcher),
         queue: env.queue("JOBS").ok().map(|queue| Arc::new(host::Jobs(queue)) as Arc<dyn Queue>),
         archive: member(env, "ARCHIVE").map(|binding| Arc::new(r2::R2::new(binding)) as Arc<dyn Bucket>),

@@ -33,7 +33,7 @@ pub struct Buyer {
 impl Buyer {
     pub async fn load(app: &App, account: &AccountId, slot: Option<&str>) -> Result<Self> {
         let mut batch = Batch::default();
-        let loading = Loading::new(&mut batch, Names::of_account(account));
+        let loading = Loading::new(app, &mut batch, Names::of_account(account));
         let customers = batch.ask(customers::of_account(account, None));
         let (unfinished, number) =
             (batch.ask(checkouts::unfinished(account, slot)), batch.ask(checkouts::last_number(account)));

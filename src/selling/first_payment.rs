@@ -7,14 +7,13 @@ use billing::standing::SubscriptionView;
 use billing::time::HOUR;
 
 use crate::App;
-use crate::account::checkouts;
 use crate::error::{Error, Result};
 use crate::inbox::apply::sync;
 use crate::inbox::origin::Applied;
 use crate::providers::{InvoiceState, Provider, Subject};
 use crate::selling::buyer::Buyer;
 use crate::selling::destination::{CheckoutKind, Destination};
-use crate::selling::portal;
+use crate::selling::{opening, portal};
 
 pub enum Remedy {
     /// The first invoice can still be paid, and is for what the buyer asks.
@@ -46,7 +45,7 @@ pub async fn remedy(
         (_, Some(url)) if is_asked_for => {
             let expires_at = app.now().plus(HOUR);
             let visit = Draft { subscription: Some(view.id.clone()), reactivates: true, expires_at, ..asked.clone() };
-            app.store.write(checkouts::claim(&visit, provider.name(), None, app.now())).await?;
+            opening::store_visit(app, provider, &visit).await?;
             Ok(Some(Remedy::Pay(Destination { id: visit.id, kind: CheckoutKind::Invoice, url, expires_at })))
         }
         // An invoice that was sent and is overdue stays payable when its subscription ends.

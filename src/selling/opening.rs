@@ -10,6 +10,7 @@ use crate::account::checkouts::CheckoutRecord;
 use crate::account::{checkouts, customer_requests};
 use crate::directory::customers;
 use crate::directory::customers::LinkedCustomer;
+use crate::directory::stubs::CheckoutStub;
 use crate::error::{Error, Result};
 use crate::providers::{Provider, ProviderError};
 use crate::store::Batch;
@@ -62,18 +63,36 @@ async fn new_customer(app: &App, provider: &dyn Provider, draft: &Draft) -> Resu
 }
 
 async fn store(app: &App, provider: &dyn Provider, draft: &Draft, opened: Opened) -> Result<Option<Opened>> {
-    let mut stored = app.store.first(checkouts::store_opened(&draft.account, &draft.id, &opened)).await;
+    let mut stored = store_page(app, provider, draft, &opened).await;
     if stored.is_err() {
-        stored = app.store.first(checkouts::store_opened(&draft.account, &draft.id, &opened)).await;
+        stored = store_page(app, provider, draft, &opened).await;
     }
-    if matches!(stored, Ok(Some(_))) {
+    if matches!(stored, Ok(true)) {
         return Ok(Some(opened));
     }
     // Should this fail too, the page still has a URL that nobody has seen, and names its account.
     if let Some(expiry) = provider.capabilities().checkout_expiry {
         expiry.expire_checkout(&opened.provider_id).await.ok();
     }
-    Ok(stored.map(|_| None)?)
+    stored.map(|_| None)
+}
+
+/// Gives whether `opened` is now the checkout's page. The directory knows whose the checkout is before anybody can pay it.
+async fn store_page(app: &App, provider: &dyn Provider, draft: &Draft, opened: &Opened) -> Result<bool> {
+    let (provider_id, mut batch) = (Some(opened.provider_id.as_str()), Batch::default());
+    let stub = CheckoutStub { id: &draft.id, provider: provider.name(), provider_id, ..CheckoutStub::default() };
+    batch.add_first(stub.save(&draft.account));
+    let stored = batch.ask(checkouts::store_opened(&draft.account, &draft.id, opened));
+    Ok(app.store.run(batch).await?.first(&stored)?.is_some())
+}
+
+/// Stores a visit to the portal or to an invoice, which takes no slot and has its page already.
+pub async fn store_visit(app: &App, provider: &dyn Provider, visit: &Draft) -> Result<()> {
+    let (stub, mut batch) =
+        (CheckoutStub { id: &visit.id, provider: provider.name(), ..CheckoutStub::default() }, Batch::default());
+    batch.add_first(stub.save(&visit.account));
+    batch.add(checkouts::claim(visit, provider.name(), None, app.now()));
+    Ok(app.store.run(batch).await.map(drop)?)
 }
 
 /// A refusal is final. After anything else the checkout may exist, so the next request tries again with the same key.
@@ -100,14 +119,25 @@ pub async fn end(app: &App, account: &AccountId, record: &CheckoutRecord) -> Res
     let Some(id) = &record.provider_id else {
         return Ok(app.store.write(checkouts::give_up(account, &record.id)).await.map(|()| true)?);
     };
+    let mut batch = Batch::default();
     let ending = match app.provider(&record.provider).and_then(|provider| provider.capabilities().checkout_expiry) {
         Some(expiry) => match expiry.expire_checkout(id).await {
             Ok(()) => checkouts::close(account, &record.id, CheckoutStatus::Expired),
             Err(ProviderError::Refused { status: 400, .. }) => return Ok(false),
             Err(error) => return Err(error.into()),
         },
-        None => checkouts::abandon(account, &record.id),
+        None => {
+            let stub = CheckoutStub {
+                id: &record.id,
+                provider: &record.provider,
+                is_abandoned: true,
+                ..CheckoutStub::default()
+            };
+            batch.add_first(stub.save(account));
+            checkouts::abandon(account, &record.id)
+        }
     };
-    app.store.write(ending).await?;
+    batch.add(ending);
+    app.store.run(batch).await?;
     Ok(true)
 }

@@ -57,7 +57,7 @@ pub async fn give(app: &App, account: &AccountId, key: &str, gift: &Gift) -> Res
     for _ in 0..TRIES {
         let mut batch = Batch::default();
         let (loading, used) =
-            (Loading::new(&mut batch, Names::of_account(account)), batch.ask(key_is_used(account, key)));
+            (Loading::new(app, &mut batch, Names::of_account(account)), batch.ask(key_is_used(account, key)));
         let rows = app.store.run(batch).await?;
         let stored = loading.read(&rows)?.complete(app).await?.snapshot;
         match stored.passes.get(&id) {

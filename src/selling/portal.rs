@@ -7,12 +7,12 @@ use billing::standing::SubscriptionView;
 use billing::{AccountId, Key};
 
 use crate::App;
-use crate::account::checkouts;
 use crate::app::provider_for;
 use crate::error::{Error, Result};
 use crate::providers::{PlanChange, PortalPage, Provider};
 use crate::selling::buyer::Buyer;
 use crate::selling::destination::{CheckoutKind, Destination};
+use crate::selling::opening;
 
 /// Never another account's customer, whose portal shows that account's invoices and can cancel its plans.
 pub(super) fn customer_of<'a>(buyer: &'a Buyer, view: &SubscriptionView) -> Option<&'a Key> {
@@ -81,6 +81,6 @@ pub(super) async fn visit(
         expires_at: opened.expires_at,
         ..draft
     };
-    app.store.write(checkouts::claim(&draft, provider.name(), None, app.now())).await?;
+    opening::store_visit(app, provider, &draft).await?;
     Ok(Destination { id: draft.id, kind, url: opened.url, expires_at: opened.expires_at })
 }

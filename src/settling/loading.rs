@@ -1,13 +1,16 @@
-//! Loads an account in one round trip. Nothing may be settled until its handovers are finished, and this sees to that.
+//! Loads an account. Nothing may be settled until its handovers are finished, and this sees to that.
+//!
+//! With one database a load is one round trip. With shards the directory is asked first, and then the account's shard.
 
-use billing::AccountId;
 use billing::owner::Routes;
 use billing::snapshot::{Names, Snapshot};
+use billing::{AccountId, Key};
 
-use super::handover;
+use super::{handover, intents};
 use crate::App;
 use crate::account::handover::Departure;
 use crate::account::snapshot;
+use crate::directory::intents::{Intent, unfinished};
 use crate::directory::routes::{self, Arrival, Lookup, Stray};
 use crate::error::Result;
 use crate::store::{Batch, Rows, Slot};
@@ -20,64 +23,108 @@ pub struct Loaded {
     pub account: Option<AccountId>,
     pub snapshot: Snapshot,
     pub routes: Routes,
+    /// The named objects that the account has claimed and its shard has not stored. `routes` leaves them out.
+    pub claims: Vec<Key>,
 }
 
 /// A load that has been added to a batch.
 pub struct Loading {
     names: Names,
     lookup: Slot<Lookup>,
-    snapshot: Slot<Snapshot>,
+    intents: Option<Slot<Intent>>,
+    /// There is none if only the directory can say which shard to ask.
+    snapshot: Option<Slot<Snapshot>>,
 }
 
 /// What a load has read. Some of the account's records may still be elsewhere.
 pub struct Fetched {
-    loaded: Loaded,
-    arrivals: Vec<Arrival>,
-    strays: Vec<Stray>,
+    names: Names,
+    lookup: Lookup,
+    /// Those that concern the account, or one that has a named object.
+    intents: Vec<Intent>,
+    snapshot: Option<Snapshot>,
 }
 
 impl Loading {
-    pub fn new(batch: &mut Batch, mut names: Names) -> Self {
+    pub fn new(app: &App, batch: &mut Batch, mut names: Names) -> Self {
         names.claim.take_if(|claim| AccountId::new(claim).is_none());
-        Self { lookup: batch.ask(routes::look_up(&names)), snapshot: batch.ask(snapshot::load(&names)), names }
+        let has_shards = app.store.has_shards();
+        Self {
+            lookup: batch.ask(routes::look_up(&names)),
+            intents: has_shards.then(|| batch.ask(unfinished())),
+            snapshot: (names.account.is_some() || !has_shards).then(|| batch.ask(snapshot::load(&names))),
+            names,
+        }
     }
 
     pub fn read(&self, rows: &Rows) -> Result<Fetched> {
-        let Lookup { account, first_ran_at, alerts, routes, arrivals, strays } = rows.one(&self.lookup)?;
-        let snapshot = Snapshot { alerts, first_ran_at, ..rows.one(&self.snapshot)? };
-        Ok(Fetched { loaded: Loaded { names: self.names.clone(), account, snapshot, routes }, arrivals, strays })
+        let lookup = rows.one(&self.lookup)?;
+        let holders =
+            || lookup.routes.holders.values().chain(lookup.routes.benefits.values().map(|route| &route.account));
+        let mut intents = self.intents.as_ref().map(|slot| rows.all(slot)).transpose()?.unwrap_or_default();
+        intents.retain(|intent| holders().chain(&lookup.account).any(|account| intent.concerns(account)));
+        let snapshot = self.snapshot.as_ref().map(|slot| rows.one(slot)).transpose()?;
+        Ok(Fetched { names: self.names.clone(), lookup, intents, snapshot })
     }
 }
 
 impl Fetched {
     pub fn account(&self) -> Option<&AccountId> {
-        self.loaded.account.as_ref()
+        self.lookup.account.as_ref()
     }
 
-    /// Gives the account if nothing has to be handed over first.
-    pub fn if_complete(self) -> Option<Loaded> {
-        (self.arrivals.is_empty() && self.strays.is_empty()).then_some(self.loaded)
+    /// Gives the account if nothing has to be finished or read first.
+    pub fn if_complete(mut self) -> Option<Loaded> {
+        let is_complete = self.intents.is_empty() && self.lookup.arrivals.is_empty() && self.lookup.strays.is_empty();
+        self.snapshot.take().filter(|_| is_complete).map(|snapshot| self.with(snapshot))
     }
 
     /// Finishes any handovers, and then loads the account again. Each turn makes progress and uses calls, so it ends.
     pub async fn complete(mut self, app: &App) -> Result<Loaded> {
         loop {
-            if let Some(Arrival { subject, to, balances }) = self.arrivals.first() {
+            if let Some(intent) = self.intents.first() {
+                intents::finish(app, intent).await?;
+            } else if let Some(Arrival { subject, to, balances }) = self.lookup.arrivals.first() {
                 handover::finish(app, subject, to, balances).await?;
-            } else if let Some(Stray { subject, from, to, from_deleted }) = self.strays.first() {
+            } else if let Some(Stray { subject, from, to, from_deleted }) = self.lookup.strays.first() {
                 let departure = Departure { subject, to, revision: None, is_deleted: *from_deleted };
                 handover::hand_over(app, from, &departure).await?;
             } else {
-                return Ok(self.loaded);
+                let snapshot = match (self.snapshot.take(), self.lookup.account.clone()) {
+                    (Some(snapshot), _) => snapshot,
+                    (None, None) => Snapshot::default(),
+                    (None, account) => app.store.one(snapshot::load(&Names { account, ..self.names.clone() })).await?,
+                };
+                return Ok(self.with(snapshot));
             }
-            self = fetch(app, self.loaded.names).await?;
+            self = fetch(app, self.names).await?;
         }
+    }
+
+    fn with(self, snapshot: Snapshot) -> Loaded {
+        let (names, Lookup { account, first_ran_at, alerts, mut routes, .. }) = (self.names, self.lookup);
+        let is_stored = |key: &Key| {
+            snapshot.subscription(key).is_some()
+                || snapshot.payment(key).is_some()
+                || snapshot.benefits.contains_key(key)
+        };
+        let is_routed_here = |key: &Key| {
+            let holder = routes.holders.get(key).or(routes.benefits.get(key).map(|route| &route.account));
+            holder.is_some() && holder == account.as_ref()
+        };
+        let named = names.subscription.iter().chain(&names.payments).chain(&names.benefits);
+        let claims: Vec<Key> = named.filter(|key| is_routed_here(key) && !is_stored(key)).cloned().collect();
+        for key in &claims {
+            routes.holders.remove(key);
+            routes.benefits.remove(key);
+        }
+        Loaded { names, account, snapshot: Snapshot { alerts, first_ran_at, ..snapshot }, routes, claims }
     }
 }
 
 pub async fn fetch(app: &App, names: Names) -> Result<Fetched> {
     let mut batch = Batch::default();
-    let loading = Loading::new(&mut batch, names);
+    let loading = Loading::new(app, &mut batch, names);
     loading.read(&app.store.run(batch).await?)
 }
 

@@ -2,4 +2,5 @@
 
 pub mod commit;
 pub mod handover;
+pub mod intents;
 pub mod loading;

@@ -16,6 +16,16 @@ pub enum StoreError {
     OtherMode,
     #[error("the database has no tables yet: apply the migrations")]
     NotMigrated,
+    #[error("the accounts live in shards, so SHARDS must be bound and SHARD_COUNT must be what it was at first")]
+    OtherLayout,
+    #[error("SHARDS is not bound")]
+    NoShards,
+    #[error("the account is being moved to its shard; try again in a moment")]
+    Moving,
+    #[error("the account's shard is being exported or restored; try again")]
+    Paused,
+    #[error("nothing can move between accounts while the shards are being exported; try again")]
+    Exporting,
     /// The batch may have committed all the same.
     #[error("the database did not answer ({0})")]
     Unavailable(String),
@@ -34,6 +44,12 @@ impl From<PortError> for StoreError {
             Self::Conflict(guard)
         } else if constraint == Some("one_mode") {
             Self::OtherMode
+        } else if constraint == Some("one_layout") {
+            Self::OtherLayout
+        } else if constraint == Some("not_paused") {
+            Self::Paused
+        } else if constraint == Some("no_export_running") {
+            Self::Exporting
         } else if message.contains("no such table: ") {
             Self::NotMigrated
         } else if constraint.is_some() || STATEMENT_FAULTS.iter().any(|code| message.contains(code)) {

@@ -42,6 +42,16 @@ pub enum Guard {
     OneFreeAllowancePerMonth,
     /// Another request has granted the account's trial.
     OneTrialPerAccount,
+    /// The account does not live in the database that was asked.
+    Placement,
+    /// Another request has taken this step of the move to shards.
+    Move,
+    /// The export has stood still for too long, or another one has begun.
+    Export,
+    /// Another intent or a handover is in the way, or another request has finished this intent.
+    Intent,
+    /// The intent has been called off, or the parcel has been received already.
+    Decided,
 }
 
 impl Guard {
@@ -67,6 +77,11 @@ impl Guard {
             "grants.subscription, grants.starts_at, grants.balance" => Self::OneAllowancePerWindow,
             "grants.account_id, grants.starts_at, grants.balance" => Self::OneFreeAllowancePerMonth,
             "grants.account_id, grants.balance" => Self::OneTrialPerAccount,
+            "guard_placement" => Self::Placement,
+            "guard_move" => Self::Move,
+            "guard_export" => Self::Export,
+            "guard_intent" | "intents.account_id" => Self::Intent,
+            "decisions.account_id, decisions.id" => Self::Decided,
             _ => return None,
         })
     }

@@ -9,52 +9,112 @@ macro_rules! statement {
     (@bind $name:ident $value:expr) => { $crate::store::bind::Bind::bind(&$value) };
 }
 
+mod batch;
 pub mod bind;
 mod error;
 pub mod guards;
+pub mod layout;
+mod plan;
+mod routing;
 
 mod sql {
     include!(concat!(env!("OUT_DIR"), "/store.rs"));
 }
 
-use std::marker::PhantomData;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex};
 
 use billing::time::Time;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub use self::batch::{Batch, Query, Rows, Slot};
 pub use self::error::StoreError;
-use crate::ports::{Budget, Committed, Database, Statement};
+use self::layout::Layout;
+use crate::ports::{BoxFuture, Budget, Committed, Database, Host, Shards, Statement, Target};
+
+/// Shards need Cloudflare's paid plan, which allows 1,000 calls to D1 and 10,000 in all. What is one batch on one
+/// database can be several in the directory, and one in each shard.
+const DIRECTORY_CALLS_FOR_ONE: u32 = 5;
+const SHARD_CALLS_FOR_ONE: u32 = 50;
+
+/// What an isolate has learnt from the directory. It may be out of date, and guards notice that where it matters.
+#[derive(Default)]
+pub struct Learnt {
+    /// The directory is of the keys' mode, and of this Worker's layout.
+    is_confirmed: AtomicBool,
+    layout: Mutex<Option<Layout>>,
+}
+
+pub struct ShardSet {
+    port: Arc<dyn Shards>,
+    count: u16,
+    host: Arc<dyn Host>,
+    budget: Budget,
+}
+
+impl ShardSet {
+    pub fn new(port: Arc<dyn Shards>, count: u16, host: Arc<dyn Host>) -> Self {
+        Self { port, count, host, budget: Budget::scaled(SHARD_CALLS_FOR_ONE) }
+    }
+}
 
 pub struct Store {
     database: Arc<dyn Database>,
-    pub budget: Budget,
+    shards: Option<ShardSet>,
+    budget: Budget,
     /// The mode of the keys. Batches check it against the database's until one has confirmed it.
     mode: Option<&'static str>,
-    mode_confirmed: Arc<AtomicBool>,
+    learnt: Arc<Learnt>,
     size: AtomicU64,
 }
 
 impl Store {
-    pub fn new(database: Arc<dyn Database>, mode: Option<&'static str>, mode_confirmed: Arc<AtomicBool>) -> Self {
-        Self { database, budget: Budget::default(), mode, mode_confirmed, size: AtomicU64::new(0) }
+    pub fn new(
+        database: Arc<dyn Database>,
+        shards: Option<ShardSet>,
+        mode: Option<&'static str>,
+        learnt: Arc<Learnt>,
+    ) -> Self {
+        let budget = Budget::scaled(if shards.is_some() { DIRECTORY_CALLS_FOR_ONE } else { 1 });
+        Self { database, shards, budget, mode, learnt, size: AtomicU64::new(0) }
     }
 
-    pub async fn run(&self, mut batch: Batch) -> Result<Rows, StoreError> {
+    /// With one database the batch is one transaction. With shards it is one in each place, as `plan.rs` orders them.
+    pub fn run(&self, mut batch: Batch) -> BoxFuture<'_, Result<Rows, StoreError>> {
+        Box::pin(async move {
+            if let Some(shards) = &self.shards {
+                return self.route(shards, batch).await;
+            }
+            for statements in [&mut batch.first, &mut batch.last] {
+                statements.retain(|statement| !matches!(statement.target, Target::StubsOf(_)));
+            }
+            let (offset, statements) = batch.take_statements();
+            Ok(Rows { committed: self.run_in_directory(statements, batch.counts_as_run).await?, offset })
+        })
+    }
+
+    /// The checks of the mode and the layout ride along, so that they cost no round trip.
+    async fn run_in_directory(
+        &self,
+        mut statements: Vec<Statement>,
+        first_ran_at: Option<Time>,
+    ) -> Result<Committed, StoreError> {
         self.budget.spend()?;
-        let first_ran_at = batch.counts_as_run;
-        let claims = first_ran_at.is_some() || (self.mode.is_some() && !self.mode_confirmed.load(Relaxed));
-        if claims {
-            // It rides along, so that the check costs no round trip.
-            batch.statements.insert(0, statement!(sql::ClaimInstallation { mode: self.mode, first_ran_at }));
+        let (is_confirmed, mut checks) = (self.learnt.is_confirmed.load(Relaxed), vec![]);
+        if first_ran_at.is_some() || (self.mode.is_some() && !is_confirmed) {
+            checks.push(statement!(sql::ClaimInstallation { mode: self.mode, first_ran_at }));
         }
-        let committed = self.database.batch(batch.statements).await?;
-        self.mode_confirmed.store(true, Relaxed);
+        if self.shards.is_none() && !is_confirmed {
+            checks.push(statement!(sql::LayoutGuardNoShards {}));
+        }
+        let count = checks.len();
+        statements.splice(..0, checks);
+        let mut committed = self.database.batch(statements).await?;
+        self.learnt.is_confirmed.store(true, Relaxed);
         self.size.store(committed.size, Relaxed);
-        Ok(Rows { committed, offset: usize::from(claims) })
+        committed.rows.drain(..count.min(committed.rows.len()));
+        Ok(committed)
     }
 
     pub async fn all<T: DeserializeOwned>(&self, query: Query<T>) -> Result<Vec<T>, StoreError> {
@@ -69,7 +129,7 @@ impl Store {
 
     /// For a query that always returns a row.
     pub async fn one<T: DeserializeOwned>(&self, query: Query<T>) -> Result<T, StoreError> {
-        self.first(query).await?.ok_or_else(no_row)
+        self.first(query).await?.ok_or_else(batch::no_row)
     }
 
     pub async fn write(&self, statement: Statement) -> Result<(), StoreError> {
@@ -78,7 +138,12 @@ impl Store {
         self.run(batch).await.map(drop)
     }
 
-    /// In bytes, as of the latest batch.
+    /// How many more batches the invocation may count on.
+    pub fn calls_left(&self) -> u32 {
+        self.shards.as_ref().map_or(u32::MAX, |shards| shards.budget.left()).min(self.budget.left())
+    }
+
+    /// That of the directory in bytes, as of its latest batch.
     pub fn size(&self) -> u64 {
         self.size.load(Relaxed)
     }
@@ -86,87 +151,4 @@ impl Store {
     pub async fn answers(&self) -> bool {
         self.database.batch(vec![statement!(sql::Ping {})]).await.is_ok()
     }
-}
-
-fn no_row() -> StoreError {
-    StoreError::Internal("a query returned no row".into())
-}
-
-/// A statement whose rows are each a `T`.
-pub struct Query<T>(Statement, PhantomData<fn() -> T>);
-
-impl<T> From<Statement> for Query<T> {
-    fn from(statement: Statement) -> Self {
-        Self(statement, PhantomData)
-    }
-}
-
-/// Where a query's rows will be.
-pub struct Slot<T>(usize, PhantomData<fn() -> T>);
-
-#[derive(Default)]
-pub struct Batch {
-    statements: Vec<Statement>,
-    counts_as_run: Option<Time>,
-}
-
-impl Batch {
-    /// A batch of an event, a scheduled job or a new checkout, the first of which is when Tallyhook first ran.
-    pub fn of_run(now: Time) -> Self {
-        Self { counts_as_run: Some(now), ..Self::default() }
-    }
-
-    pub fn add(&mut self, statement: Statement) {
-        self.statements.push(statement);
-    }
-
-    pub fn extend(&mut self, statements: impl IntoIterator<Item = Statement>) {
-        self.statements.extend(statements);
-    }
-
-    pub fn ask<T>(&mut self, query: Query<T>) -> Slot<T> {
-        self.statements.push(query.0);
-        Slot(self.statements.len() - 1, PhantomData)
-    }
-
-    pub fn statements(&self) -> &[Statement] {
-        &self.statements
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.statements.is_empty()
-    }
-}
-
-pub struct Rows {
-    committed: Committed,
-    offset: usize,
-}
-
-impl Rows {
-    pub fn all<T: DeserializeOwned>(&self, slot: &Slot<T>) -> Result<Vec<T>, StoreError> {
-        self.texts(slot.0)?.iter().map(|text| serde_json::from_str(&text.row).map_err(|e| unreadable(&e))).collect()
-    }
-
-    pub fn first<T: DeserializeOwned>(&self, slot: &Slot<T>) -> Result<Option<T>, StoreError> {
-        Ok(self.all(slot)?.into_iter().next())
-    }
-
-    pub fn one<T: DeserializeOwned>(&self, slot: &Slot<T>) -> Result<T, StoreError> {
-        self.first(slot)?.ok_or_else(no_row)
-    }
-
-    fn texts(&self, index: usize) -> Result<Vec<Text>, StoreError> {
-        let rows = self.committed.rows.get(index + self.offset).ok_or_else(no_row)?;
-        serde_json::from_str(rows).map_err(|error| unreadable(&error))
-    }
-}
-
-#[derive(Deserialize)]
-struct Text {
-    row: String,
-}
-
-fn unreadable(error: &serde_json::Error) -> StoreError {
-    StoreError::Internal(format!("a stored record cannot be read: {error}"))
 }

@@ -8,14 +8,14 @@ use crate::{files, repository};
 
 /// `reversals` has no account of its own, and is reached only through the account's payments.
 const ACCOUNT_TABLES: &str = "accounts|grants|ledger|holds|subscriptions|payments|benefits|checkouts|customer_requests|\
-    caps|passes|overages|notices|charges|recharges|totals_progress|usage_totals|archive_progress";
+    caps|passes|overages|notices|charges|recharges|totals_progress|usage_totals|archive_progress|decisions|outgoing";
 const DIRECTORY_TABLES: &str =
     "customers|events|jobs|alerts|reconciliations|findings|sightings|installation|merges|audit_log|event_totals";
 
 /// Each statement of a module as it is sent to the database, with `:account` put back in place of its number.
 fn statements(module: &str) -> Vec<(String, String)> {
     let code = fs::read_to_string(format!("{}/{module}.rs", env!("OUT_DIR"))).unwrap();
-    let prepared = Regex::new(r#"name: "([^"]+)", sql: "(.*)", params: vec!\[(.*)\]"#).unwrap();
+    let prepared = Regex::new(r#"Statement::new\("([^"]+)", "(.*)", vec!\[(.*)\]"#).unwrap();
     let read = |found: regex_lite::Captures<'_>| {
         let position = found[3].split(", ").position(|name| name == "self.account").map_or(0, |index| index + 1);
         let account = Regex::new(&format!(r"\+\?{position}\b")).unwrap();
@@ -73,9 +73,11 @@ fn the_door_reads_the_directory_only_to_find_the_account() {
     }
 }
 
+/// The directory keeps its stubs in the same tables, and `sharding` copies rows whole.
 #[test]
 fn nothing_else_names_an_accounts_table() {
-    for (name, sql) in [statements("directory"), statements("store")].concat() {
+    let others = [statements("directory"), statements("store")].concat();
+    for (name, sql) in others.into_iter().filter(|(name, _)| !name.starts_with("directory/stub_")) {
         assert_eq!(uses_of(&format!("{ACCOUNT_TABLES}|reversals"), &sql), 0, "{name}: {sql}");
     }
 }
@@ -85,5 +87,21 @@ fn no_sql_is_written_in_rust() {
     for path in files(&repository().join("src"), "rs") {
         let code = fs::read_to_string(&path).unwrap();
         assert_eq!(count(r"SELECT |INSERT INTO|DELETE FROM|UPDATE \w+ SET", &code), 0, "{}", path.display());
+    }
+}
+
+/// A page of a long ledger is copied to its shard again only if these sums differ, so they must cover every change.
+#[test]
+fn a_move_notices_every_change_to_an_entry() {
+    let (_, sums) = statements("sharding").into_iter().find(|(name, _)| name.ends_with("page_fingerprints")).unwrap();
+    let (update, column) =
+        (Regex::new(r"UPDATE ledger (?:AS \w+ )?SET (.*?) WHERE").unwrap(), Regex::new(r"(?:^|, )(\w+) = ").unwrap());
+    let all = statements("account");
+    let assignments = all.iter().filter_map(|(_, sql)| Some(update.captures(sql)?.get(1)?.as_str()));
+    let changed: Vec<_> =
+        assignments.flat_map(|list| column.captures_iter(list).map(|found| found[1].to_owned())).collect();
+    assert!(changed.contains(&"returned".to_owned()));
+    for column in changed {
+        assert!(sums.contains(&column), "a move would miss a change of `{column}`");
     }
 }

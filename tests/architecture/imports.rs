@@ -10,7 +10,7 @@ use crate::{files, repository};
 
 /// A module of the Worker may import only those that come before it.
 const LAYERS: &str = "ports hash store signatures providers account directory wire settings error app settling archiving credits \
-                      inbox selling charging reporting operating jobs api platform";
+                      inbox selling charging reporting operating sharding jobs api platform";
 
 type Module = Vec<String>;
 type Imports = BTreeMap<Module, BTreeSet<Module>>;

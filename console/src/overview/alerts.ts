@@ -19,6 +19,7 @@ const TITLES = new Map<string, string>([
   ["webhooks_missing", "Webhooks do not arrive"],
   ["database_restored", "The database was restored from a backup"],
   ["archive_failing", "Old entries cannot be archived"],
+  ["shard_down", "A shard cannot be used"],
   ["charge_stuck", "A charge cannot be finished"],
 ]);
 

@@ -23,7 +23,7 @@ export function healthNotice({ status, problems }: Health): HTMLElement {
   return notice(TONES[status] ?? "warn", "Needs attention", lines([...others.map(problemLine), alerts]));
 }
 
-export function checklist({ setup: { mode, checks }, webhooks }: Health): Child {
+export function checklist({ setup: { mode, version, checks }, webhooks }: Health): Child {
   const items = checks.map(({ name, status, detail }) =>
     h("li", {}, icon(toneOf(status), words(status)), twoLines(h("strong", {}, words(name)), detail)),
   );
@@ -33,7 +33,7 @@ export function checklist({ setup: { mode, checks }, webhooks }: Health): Child 
       : ` ${words(provider)} has sent no event.`,
   );
   return [
-    h("p", {}, mode && ["This database is in ", h("strong", {}, mode), " mode."], muted(heard)),
+    h("p", {}, `Tallyhook ${version}. `, mode && ["This database is in ", h("strong", {}, mode), " mode."], muted(heard)),
     h("ul", { class: "checks" }, items),
   ];
 }

@@ -36,6 +36,7 @@ pub enum AlertKind {
     ChargeStuck,
     WebhooksMissing,
     ArchiveFailing,
+    ShardDown,
 }
 
 /// One thing that can be wrong with one subject. Its alert is open while it has a message.

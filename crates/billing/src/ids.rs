@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-const MAX_TEXT_CHARS: usize = 200;
+pub const MAX_TEXT_CHARS: usize = 200;
 
 /// Whether `text` will do as an account id, an idempotency key or a reason.
 pub fn is_short_text(text: &str) -> bool {

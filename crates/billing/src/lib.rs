@@ -39,7 +39,7 @@ mod examples;
 
 pub use amounts::{Credits, MAX_AMOUNT, MAX_BALANCE, Money};
 pub use balances::BalanceName;
-pub use ids::{AccountId, Key, PassId, is_short_text};
+pub use ids::{AccountId, Key, MAX_TEXT_CHARS, PassId, is_short_text};
 
 /// A field with its default value is left out of stored JSON, so that records which do not use it stay as they were.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -59,8 +59,10 @@ pub struct Outcome {
 /// One history, with concurrent requests and failing ports. A `verbose` one also records each port call and log line.
 ///
 /// `database` is called for each Worker: some histories are also told, in order, to a second one.
-pub fn simulate(seed: u64, database: impl Fn() -> Sqlite, verbose: bool) -> Outcome {
-    play(seed, verbose, &database, |sandbox| Box::new(Tangled::new(sandbox, database(), seed)))
+/// That one has no `shards`, so it also shows that both layouts come to the same.
+pub fn simulate(seed: u64, database: impl Fn() -> Sqlite, shards: u16, verbose: bool) -> Outcome {
+    let shards = (0..shards).map(|_| database()).collect();
+    play(seed, verbose, &database, |sandbox| Box::new(Tangled::new(sandbox, database(), shards, seed)))
 }
 
 /// One history, a request at a time and with sound ports, so that it comes out the same on every back end.
@@ -92,6 +94,6 @@ impl fmt::Display for Outcome {
         };
         let whose = account.map(|account| format!(" for {}", world::account_id(account))).unwrap_or_default();
         writeln!(out, "{}Seed {} failed{whose}: {message}", self.history.tell(*account), self.seed)?;
-        write!(out, "Run it again with: npm run simulate -- --seed {}", self.seed)
+        write!(out, "Run it again with: npm run simulate -- --seed {}, and the same --shards if any", self.seed)
     }
 }

@@ -17,6 +17,7 @@ Usage: npm run simulate -- [options]
   --steps N      Run histories until N port calls have been made (default 100000)
   --from S       Start at this seed (default 1)
   --jobs N       Play N histories at a time, each on its own thread (default 1)
+  --shards N     Keep the accounts in N shards. Some histories start on one database, and move
   --keep-going   List each failing seed in one line, instead of stopping at the first
   --seed S       Run this one history, and print it
   --verbose      Also print each port call and each line of the Worker's log";
@@ -29,6 +30,7 @@ struct Options {
     from: Option<u64>,
     jobs: Option<u64>,
     seed: Option<u64>,
+    shards: u16,
     keep_going: bool,
     verbose: bool,
 }
@@ -36,12 +38,13 @@ struct Options {
 fn options() -> Option<Options> {
     let (mut options, mut arguments) = (Options::default(), std::env::args().skip(1));
     while let Some(name) = arguments.next() {
-        let mut number = || arguments.next()?.replace([',', '_'], "").parse().ok();
+        let mut number = || arguments.next()?.replace([',', '_'], "").parse::<u64>().ok();
         match name.as_str() {
             "--steps" => options.steps = Some(number().filter(|&steps| steps > 0)?),
             "--from" => options.from = Some(number()?),
             "--jobs" => options.jobs = Some(number().filter(|&jobs| jobs > 0)?),
             "--seed" => options.seed = Some(number()?),
+            "--shards" => options.shards = number()?.try_into().ok().filter(|&shards| shards <= 256)?,
             "--keep-going" => options.keep_going = true,
             "--verbose" => options.verbose = true,
             _ => return None,
@@ -71,7 +74,7 @@ fn play_seeds(run: &Mutex<Run>, options: &Options) {
             run.next_seed += 1;
             run.next_seed - 1
         };
-        let outcome = simulate(seed, Sqlite::default, options.verbose);
+        let outcome = simulate(seed, Sqlite::default, options.shards, options.verbose);
         let mut run = lock();
         let millions_before = run.tally.steps() / MILLION;
         run.tally.add(&outcome.history.tally);
@@ -93,7 +96,7 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     };
     if let Some(seed) = options.seed {
-        let outcome = simulate(seed, Sqlite::default, options.verbose);
+        let outcome = simulate(seed, Sqlite::default, options.shards, options.verbose);
         println!("{}\n{outcome}", outcome.history.tally);
         return ExitCode::from(u8::from(outcome.result.is_err()));
     }

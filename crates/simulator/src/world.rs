@@ -20,16 +20,20 @@ const QUARTER: i64 = 900;
 /// More moves than any honest work needs.
 const ENDLESS: usize = 200_000;
 
-const UNFINISHED: &str = "
-    SELECT coalesce(
+/// The directory's work, and then the accounts'.
+const UNFINISHED: [&str; 2] = [
+    "SELECT coalesce(
         (SELECT 'the ' || status || ' event ' || id || ': ' || coalesce(last_error, '') FROM events
             WHERE retry_at IS NOT NULL),
+        (SELECT 'the handover of ' || subject FROM handovers),
+        (SELECT 'the ' || kind || ' of ' || account_id FROM intents),
+        (SELECT 'reconciliation ' || id FROM reconciliations WHERE status = 'running'),
+        (SELECT name FROM jobs WHERE name LIKE 'catch_up%' AND state ->> 'pass_began' IS NOT NULL)) AS work",
+    "SELECT coalesce(
         (SELECT 'a notification for ' || id FROM accounts WHERE notify_at IS NOT NULL),
         (SELECT 'a notice for ' || account_id FROM notices),
-        (SELECT 'the ' || status || ' charge ' || id FROM charges WHERE due_at IS NOT NULL AND status <> 'past_due'),
-        (SELECT 'the handover of ' || subject FROM handovers),
-        (SELECT 'reconciliation ' || id FROM reconciliations WHERE status = 'running'),
-        (SELECT name FROM jobs WHERE name LIKE 'catch_up%' AND state ->> 'pass_began' IS NOT NULL)) AS work";
+        (SELECT 'the ' || status || ' charge ' || id FROM charges WHERE due_at IS NOT NULL AND status <> 'past_due')) AS work",
+];
 
 pub fn account_id(account: usize) -> String {
     format!("user_{account}")
@@ -272,7 +276,10 @@ impl World {
     }
 
     pub fn unfinished(&mut self) -> Option<String> {
-        self.stage.sql(UNFINISHED).first().and_then(|row| row["work"].as_str()).map(str::to_owned)
+        UNFINISHED
+            .iter()
+            .flat_map(|query| self.stage.sql(query))
+            .find_map(|row| row["work"].as_str().map(str::to_owned))
     }
 
     /// The quarter-hourly cron runs while there is work. Otherwise nearly all of its runs are skipped.

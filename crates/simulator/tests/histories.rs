@@ -1,13 +1,13 @@
 //! The short form of the simulator.
 
 use tallyhook_simulator::{Tally, replay, simulate};
-use tallyhook_testkit::{Machine, Native, Sqlite, Workerd};
+use tallyhook_testkit::{Backend, Machine, Native, Sqlite, Workerd};
 
 #[test]
 fn histories_end_as_the_model_says() {
     let mut tally = Tally::default();
     for seed in 1..=4 {
-        let outcome = simulate(seed, Sqlite::default, false);
+        let outcome = simulate(seed, Sqlite::default, 0, false);
         assert!(outcome.result.is_ok(), "{outcome}");
         tally.add(&outcome.history.tally);
     }
@@ -26,8 +26,19 @@ fn histories_end_as_the_model_says() {
 }
 
 #[test]
+fn histories_on_shards_end_as_the_model_says() {
+    let mut tally = Tally::default();
+    for seed in 1..=3 {
+        let outcome = simulate(seed, Sqlite::default, 3, false);
+        assert!(outcome.result.is_ok(), "{outcome}");
+        tally.add(&outcome.history.tally);
+    }
+    assert!(tally.get("Shards", "a step of the move begins") > 0);
+}
+
+#[test]
 fn a_seed_gives_the_same_history_down_to_each_port_call() {
-    let [first, second] = [5, 5].map(|seed| simulate(seed, Sqlite::default, true));
+    let [first, second] = [5, 5].map(|seed| simulate(seed, Sqlite::default, 0, true));
     assert!(first.history.tally.steps() > 1000);
     let (told, told_again) = (first.to_string(), second.to_string());
     assert_eq!(told.lines().zip(told_again.lines()).find(|(a, b)| a != b), None);
@@ -38,11 +49,17 @@ fn a_seed_gives_the_same_history_down_to_each_port_call() {
 #[test]
 #[ignore = "it needs the built Worker, and `npm test` runs it"]
 fn workerd_ends_a_history_as_the_native_build_does() {
-    for seed in 1..=3 {
+    for (seed, shards) in [(1, 0), (2, 0), (3, 0), (2, 3)] {
         let native = replay(seed, |sandbox| Native::new(Machine::new(sandbox, Sqlite::default(), seed)));
         assert!(native.result.is_ok(), "{native}");
-        let workerd = replay(seed, Workerd::new);
+        let workerd = replay(seed, |sandbox| {
+            let mut workerd = Workerd::new(sandbox);
+            if shards > 0 {
+                workerd.bind_shards(shards);
+            }
+            workerd
+        });
         assert!(workerd.result.is_ok(), "{workerd}");
-        assert_eq!(native.result.unwrap(), workerd.result.unwrap(), "seed {seed}");
+        assert_eq!(native.result.unwrap(), workerd.result.unwrap(), "seed {seed} with {shards} shards");
     }
 }

@@ -23,7 +23,7 @@ fn is_caught(name: &str, first_seed: u64, edits: &'static [(&str, &str)]) {
         }))
     };
     let caught = (first_seed..first_seed + MOST_SEEDS)
-        .find_map(|seed| Some((seed, simulate(seed, faulty_database, false).result.err()?)));
+        .find_map(|seed| Some((seed, simulate(seed, faulty_database, 0, false).result.err()?)));
     assert!(planted.iter().all(Cell::get), "the SQL has changed, and {edits:?} no longer fits it");
     let (seed, violation) = caught.unwrap_or_else(|| panic!("{MOST_SEEDS} histories missed it"));
     assert!(!violation.message.contains("syntax"), "the bug is not valid SQL: {}", violation.message);

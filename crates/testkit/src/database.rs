@@ -1,5 +1,6 @@
 //! SQLite, made to behave as D1 does.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Mutex;
 use std::{fs, mem};
@@ -15,7 +16,9 @@ use crate::REPOSITORY;
 /// Changes the text of each migration and each statement before SQLite sees it.
 pub type Rewrite = Box<dyn Fn(&str) -> String>;
 
-const D1_LIMITS: [(Limit, i32); 7] = [
+const D1_LIMITS: [(Limit, i32); 8] = [
+    // D1 documents 127 and a Durable Object 32.
+    (Limit::SQLITE_LIMIT_FUNCTION_ARG, 32),
     (Limit::SQLITE_LIMIT_VARIABLE_NUMBER, 100),
     (Limit::SQLITE_LIMIT_COMPOUND_SELECT, 5),
     (Limit::SQLITE_LIMIT_COLUMN, 100),
@@ -102,9 +105,12 @@ impl Sqlite {
         self.execute("SAVEPOINT batch");
         let rows: rusqlite::Result<Vec<String>> = statements
             .iter()
-            .map(|&Statement { sql, ref params, .. }| {
-                let (_, rewritten) = self.seen.entry(sql).or_insert_with(|| (sql, (self.rewrite)(sql)));
-                rows_as_json(&self.connection, rewritten, params)
+            .map(|Statement { sql, params, .. }| match *sql {
+                Cow::Borrowed(sql) => {
+                    let (_, rewritten) = self.seen.entry(sql).or_insert_with(|| (sql, (self.rewrite)(sql)));
+                    rows_as_json(&self.connection, rewritten, params)
+                }
+                Cow::Owned(ref sql) => rows_as_json(&self.connection, &(self.rewrite)(sql), params),
             })
             .collect();
         if rows.is_err() {

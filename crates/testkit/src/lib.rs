@@ -12,6 +12,7 @@ mod machine;
 mod native;
 mod outside;
 mod ports;
+pub mod spread;
 mod tasks;
 mod workerd;
 
@@ -23,6 +24,7 @@ pub use native::Native;
 pub use outside::{ADMIN_KEY, API_KEY, NOTIFY_SECRET, Outside, Post};
 pub use ports::{Call, Waiting};
 pub use rusqlite;
+pub use tallyhook::ports::Place;
 pub use workerd::Workerd;
 
 pub type Request = http::Request<Vec<u8>>;
@@ -33,3 +35,8 @@ pub const EXPIRY_CRON: &str = "10 0 * * *";
 pub const RETRY_CRON: &str = "*/15 * * * *";
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+/// How many shards `TALLYHOOK_SHARDS` asks the tests to use. That is 0 for one database.
+pub fn wanted_shards() -> u16 {
+    std::env::var("TALLYHOOK_SHARDS").map_or(0, |count| count.parse().expect("TALLYHOOK_SHARDS is a number"))
+}

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Poll;
 use std::time::Duration;
 
-use tallyhook::ports::{Object, PortError, Ports};
+use tallyhook::ports::{Object, Place, PortError, Ports};
 use tallyhook::{App, Memory, jobs};
 use tallyhook_sandbox::Sandbox;
 
@@ -46,6 +46,10 @@ pub struct Finished {
 /// Times are milliseconds since the epoch. The public lists only grow: drain them as you go.
 pub struct Machine {
     pub database: Sqlite,
+    /// There is a `SHARDS` binding if there are any.
+    pub shards: Vec<Sqlite>,
+    /// The databases that fail every batch.
+    pub down: Vec<Place>,
     pub outside: Outside,
     pub settings: BTreeMap<String, String>,
     /// The isolate that new invocations start in.
@@ -80,6 +84,8 @@ impl Machine {
         let outside = Outside::new(sandbox, "http://127.0.0.1");
         Self {
             database,
+            shards: Vec::new(),
+            down: Vec::new(),
             settings: outside.settings(),
             outside,
             memory: Arc::default(),
@@ -98,6 +104,27 @@ impl Machine {
             ready: Vec::new(),
             timers: Vec::new(),
         }
+    }
+
+    pub fn bind_shards(&mut self, shards: Vec<Sqlite>) {
+        self.settings.insert("SHARD_COUNT".into(), shards.len().to_string());
+        (self.shards, self.memory) = (shards, Arc::default());
+    }
+
+    pub fn shard_count(&self) -> u16 {
+        self.shards.len().try_into().expect("there are few shards")
+    }
+
+    pub fn database_at(&self, place: Place) -> &Sqlite {
+        match place {
+            Place::Directory => &self.database,
+            Place::Shard(shard) => &self.shards[usize::from(shard)],
+        }
+    }
+
+    /// The directory, and then each shard.
+    pub fn databases(&self) -> impl Iterator<Item = &Sqlite> {
+        [&self.database].into_iter().chain(&self.shards)
     }
 
     pub fn now(&self) -> i64 {
@@ -120,6 +147,7 @@ impl Machine {
         let native = Arc::new(NativePorts { invocation, exchange: self.exchange.clone() });
         let ports = Ports {
             database: native.clone(),
+            shards: (!self.shards.is_empty()).then(|| native.clone() as _),
             network: native.clone(),
             queue: self.has_queue.then(|| native.clone() as _),
             archive: self.has_archive.then(|| native.clone() as _),
@@ -172,7 +200,7 @@ impl Machine {
             return self.poll();
         }
         self.count(&waiting);
-        let answer = if fault == Some(Fault::FailBefore) { Err(lost()) } else { self.perform(&waiting.call, fault) };
+        let answer = if fault == Some(Fault::FailBefore) { Err(lost()) } else { self.perform(&waiting, fault) };
         let fails = matches!(fault, Some(Fault::FailBefore | Fault::FailAfter));
         waiting.answer = Some(if fails { Err(lost()) } else { answer });
         match waiting.call {
@@ -213,16 +241,23 @@ impl Machine {
         self.port_calls += 1;
         let usage = self.running.get_mut(&waiting.invocation).expect("calls end with their invocation");
         match waiting.call {
-            Call::Batch(_) => usage.round_trips += 1,
+            Call::Batch(_) => {
+                usage.round_trips += 1;
+                usage.shard_calls += u64::from(waiting.place != Place::Directory);
+            }
             Call::Fetch { .. } | Call::GetObject { .. } | Call::PutObject { .. } => usage.fetches += 1,
             Call::Enqueue { .. } => usage.queued += 1,
             Call::Sleep(_) => {}
         }
     }
 
-    fn perform(&mut self, call: &Call, fault: Option<Fault>) -> Result<Answer, PortError> {
+    fn perform(&mut self, Waiting { call, place, .. }: &Waiting, fault: Option<Fault>) -> Result<Answer, PortError> {
         Ok(match (call, fault) {
-            (Call::Batch(statements), _) => Answer::Committed(self.database.batch(statements)?),
+            (Call::Batch(_), _) if self.down.contains(place) => return Err(lost()),
+            (Call::Batch(statements), _) => Answer::Committed(match *place {
+                Place::Directory => self.database.batch(statements)?,
+                Place::Shard(shard) => self.shards[usize::from(shard)].batch(statements)?,
+            }),
             (Call::Fetch { .. }, Some(Fault::Status(status))) => Answer::Response(bare(status)),
             (Call::Fetch { request, .. }, _) => Answer::Response(self.outside.answer(Request::clone(request))),
             (Call::Enqueue { .. }, Some(Fault::Lose)) | (Call::Sleep(_), _) => Answer::Done,

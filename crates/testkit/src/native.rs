@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Add, DerefMut, Range};
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::{
-    Backend, Call, Commit, Director, Fault, InOrder, Machine, Outside, Request, Response, Start, Usage, Waiting,
+    Backend, Call, Commit, Director, Fault, InOrder, Machine, Outside, Place, Request, Response, Sqlite, Start, Usage,
+    Waiting,
 };
 
 pub struct Native {
@@ -103,8 +105,24 @@ impl Backend for Native {
         self.failing = (first..first + times, fault);
     }
 
-    fn sql(&mut self, sql: &str, params: &[Value]) -> Vec<Value> {
-        self.machine.database.query(sql, params)
+    fn bind_shards(&mut self, count: u16) {
+        self.machine.bind_shards((0..count).map(|_| Sqlite::reused()).collect());
+    }
+
+    fn shard_count(&self) -> u16 {
+        self.machine.shard_count()
+    }
+
+    fn take_down(&mut self, places: &[Place]) {
+        self.machine.down = places.to_vec();
+    }
+
+    fn restart(&mut self) {
+        self.machine.memory = Arc::default();
+    }
+
+    fn sql_at(&mut self, place: Place, sql: &str, params: &[Value]) -> Vec<Value> {
+        self.machine.database_at(place).query(sql, params)
     }
 
     fn take_usage(&mut self) -> (Usage, Usage) {

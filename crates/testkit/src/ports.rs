@@ -4,7 +4,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_channel::oneshot;
-use tallyhook::ports::{BoxFuture, Bucket, Committed, Database, Host, Network, Object, PortError, Queue, Statement};
+use tallyhook::ports::{
+    BoxFuture, Bucket, Committed, Database, Host, Network, Object, Place, PortError, Queue, Shards, Statement,
+};
 
 use crate::{InvocationId, Request, Response};
 
@@ -30,6 +32,8 @@ pub(crate) enum Answer {
 pub struct Waiting {
     pub invocation: InvocationId,
     pub call: Call,
+    /// The database that a batch is for.
+    pub place: Place,
     pub(crate) answer: Option<Result<Answer, PortError>>,
     pub(crate) caller: oneshot::Sender<Result<Answer, PortError>>,
 }
@@ -62,10 +66,26 @@ pub(crate) struct NativePorts {
 
 impl NativePorts {
     fn call<T: 'static>(&self, call: Call, read: fn(Result<Answer, PortError>) -> T) -> BoxFuture<'static, T> {
+        self.call_at(Place::Directory, call, read)
+    }
+
+    fn batch_at(&self, place: Place, statements: Vec<Statement>) -> BoxFuture<'static, Result<Committed, PortError>> {
+        self.call_at(place, Call::Batch(statements), |answer| match answer? {
+            Answer::Committed(committed) => Ok(committed),
+            _ => unreachable!("a batch is answered with rows"),
+        })
+    }
+
+    fn call_at<T: 'static>(
+        &self,
+        place: Place,
+        call: Call,
+        read: fn(Result<Answer, PortError>) -> T,
+    ) -> BoxFuture<'static, T> {
         let (invocation, exchange) = (self.invocation, self.exchange.clone());
         Box::pin(async move {
             let (caller, answer) = oneshot::channel();
-            exchange.lock().unwrap().calls.push(Waiting { invocation, call, answer: None, caller });
+            exchange.lock().unwrap().calls.push(Waiting { invocation, call, place, answer: None, caller });
             read(answer.await.expect("a call is dropped only with its caller"))
         })
     }
@@ -73,10 +93,13 @@ impl NativePorts {
 
 impl Database for NativePorts {
     fn batch(&self, statements: Vec<Statement>) -> BoxFuture<'_, Result<Committed, PortError>> {
-        self.call(Call::Batch(statements), |answer| match answer? {
-            Answer::Committed(committed) => Ok(committed),
-            _ => unreachable!("a batch is answered with rows"),
-        })
+        self.batch_at(Place::Directory, statements)
+    }
+}
+
+impl Shards for NativePorts {
+    fn batch(&self, shard: u16, statements: Vec<Statement>) -> BoxFuture<'_, Result<Committed, PortError>> {
+        self.batch_at(Place::Shard(shard), statements)
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tallyhook_sandbox::Sandbox;
 
 use crate::loopback::Loopback;
-use crate::{Backend, Commit, Outside, REPOSITORY, Request, Response, Usage};
+use crate::{Backend, Commit, Outside, Place, REPOSITORY, Request, Response, Usage};
 
 /// The processes that no test is using. There come to be as many as there are tests that run at once.
 static IDLE: Mutex<Vec<Arc<Process>>> = Mutex::new(Vec::new());
@@ -56,6 +56,7 @@ impl Process {
 pub struct Workerd {
     process: Arc<Process>,
     now: i64,
+    shard_count: u16,
 }
 
 impl Drop for Workerd {
@@ -76,7 +77,7 @@ impl Workerd {
     pub fn new(sandbox: Sandbox) -> Self {
         let idle = IDLE.lock().unwrap().pop();
         let process = idle.unwrap_or_else(|| Arc::new(Process::start()));
-        let mut workerd = Self { process, now: sandbox.now() * 1000 };
+        let mut workerd = Self { process, now: sandbox.now() * 1000, shard_count: 0 };
         workerd.control("POST", "reset", &json!({}));
         let outside = Outside::new(sandbox, &workerd.process.origin);
         workerd.control("POST", "settings", &json!(outside.settings()));
@@ -156,23 +157,53 @@ impl Backend for Workerd {
         self.control("POST", "faults", &json!({"fail": {"when": when, "nth": skip + 1, "times": times}}));
     }
 
-    fn sql(&mut self, sql: &str, params: &[Value]) -> Vec<Value> {
-        serde_json::from_value(self.control("POST", "sql", &json!({"sql": sql, "params": params}))["rows"].take())
-            .unwrap()
+    fn bind_shards(&mut self, count: u16) {
+        self.shard_count = count;
+        self.set("SHARD_COUNT", Some(&count.to_string()));
+        self.restart();
+    }
+
+    fn shard_count(&self) -> u16 {
+        self.shard_count
+    }
+
+    fn take_down(&mut self, places: &[Place]) {
+        self.control(
+            "POST",
+            "faults",
+            &json!({"down": places.iter().map(|place| name_of(*place)).collect::<Vec<_>>()}),
+        );
+    }
+
+    fn restart(&mut self) {
+        self.control("POST", "restart", &Value::Null);
+    }
+
+    fn sql_at(&mut self, place: Place, sql: &str, params: &[Value]) -> Vec<Value> {
+        let query = json!({"sql": sql, "params": params, "database": name_of(place)});
+        serde_json::from_value(self.control("POST", "sql", &query)["rows"].take()).unwrap()
     }
 
     fn take_usage(&mut self) -> (Usage, Usage) {
         let counts = self.control("GET", "counts", &Value::Null);
         self.control("DELETE", "counts", &Value::Null);
         let usage = |counts: &Value| {
-            let [round_trips, fetches, queued] =
-                ["round_trips", "fetches", "queued"].map(|name| counts[name].as_u64().unwrap());
-            Usage { round_trips, fetches, queued }
+            let [round_trips, shard_calls, fetches, queued] =
+                ["round_trips", "shard_calls", "fetches", "queued"].map(|name| counts[name].as_u64().unwrap());
+            Usage { round_trips, shard_calls, fetches, queued }
         };
         (usage(&counts), usage(&counts["most"]))
     }
 
     fn logs(&mut self) -> Vec<String> {
         self.process.logs.lock().unwrap().clone()
+    }
+}
+
+/// As the development wrapper calls the database.
+fn name_of(place: Place) -> String {
+    match place {
+        Place::Directory => "directory".into(),
+        Place::Shard(shard) => format!("shard-{shard}"),
     }
 }

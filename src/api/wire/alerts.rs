@@ -78,5 +78,6 @@ mirror! {
         ChargeStuck,
         WebhooksMissing,
         ArchiveFailing,
+        ShardDown,
     }
 }

@@ -20,5 +20,6 @@ pub mod reports;
 pub mod search;
 pub mod selling;
 pub mod setup;
+pub mod shards;
 pub mod spend_batches;
 pub mod stats;

@@ -259,7 +259,7 @@ impl Row for Revenue {
 
 impl From<reports::Revenue> for Revenue {
     fn from(row: reports::Revenue) -> Self {
-        Self { plan: row.plan, currency: row.currency, subscriptions: row.subscriptions, mrr: row.mrr.0 }
+        Self { mrr: row.monthly().0, plan: row.plan, currency: row.currency, subscriptions: row.subscriptions }
     }
 }
 

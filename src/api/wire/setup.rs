@@ -13,12 +13,14 @@ pub struct Setup {
     /// `test` or `live`.
     #[schema(required)]
     mode: Option<&'static str>,
+    /// That of the Tallyhook release which is running.
+    version: &'static str,
     checks: Vec<Check>,
 }
 
 impl From<setup::Setup> for Setup {
     fn from(setup: setup::Setup) -> Self {
-        Self { ok: setup.ok, mode: setup.mode, checks: convert(setup.checks) }
+        Self { ok: setup.ok, mode: setup.mode, version: env!("CARGO_PKG_VERSION"), checks: convert(setup.checks) }
     }
 }
 

@@ -1,7 +1,8 @@
 -- Finds when each kind of work is next due.
 SELECT json_object(
   'retry', (SELECT min(retry_at) FROM events WHERE retry_at IS NOT NULL),
-  'sweep', iif(EXISTS (SELECT 1 FROM handovers), 0, (SELECT min(due_at) FROM account_routes WHERE due_at IS NOT NULL)),
+  'sweep', iif(EXISTS (SELECT 1 FROM handovers) OR EXISTS (SELECT 1 FROM intents WHERE account_id > ''), 0,
+    (SELECT min(due_at) FROM account_routes WHERE due_at IS NOT NULL)),
   'collect', (SELECT min(due_at) FROM charge_routes WHERE due_at IS NOT NULL),
   'notify', {{next_notification}},
   'reconcile', (SELECT min(due_at) FROM reconciliations WHERE status = 'running'),

@@ -5,4 +5,4 @@ SELECT json_object(
   'opening', sum(iif(month < :month AND category <> 'uncovered', amount, 0)),
   'closing', sum(iif(category <> 'uncovered', amount, 0)),
   'changes', json_group_object(category, amount) FILTER (WHERE month = :month)) AS row
-FROM credit_totals WHERE month <= :month GROUP BY balance ORDER BY balance <> 'credits', balance
+FROM credit_totals WHERE month <= :month GROUP BY balance

@@ -47,6 +47,6 @@ SELECT json_object(
     SELECT json_group_array(json_object(
       'subject', subject, 'from', strays.account_id, 'to', owner,
       'from_deleted', json(iif(account.deleted_at IS NULL, 'false', 'true'))))
-    FROM strays CROSS JOIN account_routes AS account
-    WHERE account.id = strays.account_id AND (SELECT deleted_at FROM account_routes WHERE id = owner) IS NULL))
+    FROM strays LEFT JOIN account_routes AS account ON account.id = strays.account_id
+    WHERE (SELECT deleted_at FROM account_routes WHERE id = owner) IS NULL))
 ) AS row FROM routed

@@ -24,10 +24,7 @@ SELECT json_object(
   'received', CASE WHEN events = 0 THEN 0 ELSE (
     SELECT count(*) FROM events WHERE {{event_of_any_provider}} AND occurred_at >= :now - 86400
   ) END,
-  -- For a plain UNION, D1 would walk every account in the order of its id.
-  'failing_notifications', (SELECT count(DISTINCT id) FROM (
-    SELECT id FROM account_routes WHERE notify_at >= 0 AND notify_tries > 5
-    UNION ALL SELECT account_id FROM notice_routes WHERE due_at >= 0 AND tries > 5)),
+  'failing_notifications', {{failing_notifications}},
   'first_ran_at', (SELECT first_ran_at FROM installation WHERE id = 1),
   'heartbeats', json((SELECT json_group_object(name, ran_at) FROM jobs WHERE ran_at IS NOT NULL))
 ) AS row

@@ -3,7 +3,7 @@
 use tallyhook_sandbox::{POLAR_ACCESS_TOKEN, POLAR_WEBHOOK_SECRET, STRIPE_SECRET_KEY, STRIPE_WEBHOOK_SECRET};
 use tallyhook_testkit::{ADMIN_KEY, API_KEY, NOTIFY_SECRET};
 
-use super::{Delivery, Place, Value, World, query_plans};
+use super::{Delivery, Place, Runtime, Value, World, query_plans};
 
 const SECRETS: [&str; 7] = [
     API_KEY,
@@ -46,16 +46,33 @@ impl World {
         assert_eq!(self.sql(&[ENTRIES, UNBALANCED].concat()), NONE, "the ledger adds up to the balance");
         assert_eq!(self.sql(&[ENTRIES, BROKEN_CHAIN].concat()), NONE, "each entry follows from the one before");
         assert_eq!(self.sql(UNNOTED), NONE, "the totals will get every entry");
+        self.audit_stubs();
         if !matches!(self.delivery, Delivery::InOrder) {
             assert_eq!(self.sql(UNFINISHED), NONE, "every event is finished");
         }
-        if let Place::Native(native) = &self.place {
-            query_plans::check(&native.machine.database);
+        if let Runtime::Native(native) = &self.runtime {
+            native.machine.databases().for_each(query_plans::check);
         }
         self.take_usage();
-        assert!(self.most.round_trips <= 45 && self.most.fetches <= 45, "one invocation used {:?}", self.most);
+        let has_shards = self.has_shards();
+        assert!(self.most.is_within_budget(has_shards), "one invocation used {:?}", self.most);
         for line in self.worker().logs() {
             assert!(!SECRETS.iter().any(|secret| line.contains(secret)), "a secret was logged: {line}");
+        }
+    }
+}
+
+impl World {
+    /// Whatever a shard has stored must have a stub, or a second account could store it too.
+    fn audit_stubs(&mut self) {
+        const OBJECTS: &str = "SELECT key, account_id FROM subscriptions UNION ALL SELECT key, account_id FROM payments
+                               UNION ALL SELECT key, account_id FROM benefits";
+        let worker = self.worker();
+        if worker.shard_count() > 0 && worker.sql("SELECT 1 FROM handovers", &[]).is_empty() {
+            let stubs = worker.sql_at(Place::Directory, OBJECTS, &[]);
+            for object in worker.sql(OBJECTS, &[]) {
+                assert!(stubs.contains(&object), "{object} has no stub");
+            }
         }
     }
 }

@@ -15,7 +15,8 @@ pub use runs::*;
 pub use serde_json::{Value, json};
 pub use tallyhook_sandbox::*;
 pub use tallyhook_testkit::{
-    ADMIN_KEY, ANNUAL_CRON, API_KEY, Backend, Commit, EXPIRY_CRON, NOTIFY_SECRET, Native, Outside, RETRY_CRON, Usage,
+    ADMIN_KEY, ANNUAL_CRON, API_KEY, Backend, Commit, EXPIRY_CRON, NOTIFY_SECRET, Native, Outside, Place, RETRY_CRON,
+    Usage,
 };
 use tallyhook_testkit::{Machine, Sqlite, Workerd};
 
@@ -23,7 +24,7 @@ use tallyhook_testkit::{Machine, Sqlite, Workerd};
 pub const START: &str = "2027-04-01T09:00:00Z";
 pub const MINUTE: i64 = 60;
 
-enum Place {
+enum Runtime {
     Native(Box<Native>),
     Workerd(Workerd),
 }
@@ -32,7 +33,7 @@ pub struct World {
     pub setup: Setup,
     /// Whom purchases, `shows` and the account's routes are about.
     pub account: String,
-    place: Place,
+    runtime: Runtime,
     delivery: Delivery,
     /// For each step so far, an order of its events for each state that they can leave.
     endings: Vec<Vec<orders::Order>>,
@@ -41,40 +42,51 @@ pub struct World {
 }
 
 impl World {
-    fn new(setup: Setup, delivery: Delivery, in_workerd: bool) -> Self {
+    fn new(setup: Setup, delivery: Delivery, in_workerd: bool, shards: u16) -> Self {
         let mut sandbox = Sandbox::new(setup.start.unwrap_or(time(START)));
         sandbox.settings.stripe_shape = setup.shape;
-        let place = if in_workerd {
-            Place::Workerd(Workerd::new(sandbox))
+        let runtime = if in_workerd {
+            Runtime::Workerd(Workerd::new(sandbox))
         } else {
-            Place::Native(Box::new(Native::new(Machine::new(sandbox, Sqlite::reused(), 1))))
+            Runtime::Native(Box::new(Native::new(Machine::new(sandbox, Sqlite::reused(), 1))))
         };
-        Self {
+        let mut world = Self {
             setup,
             account: "ada".into(),
-            place,
+            runtime,
             delivery,
             endings: Vec::new(),
             most: Usage::default(),
             keys_used: 0,
+        };
+        if shards > 0 {
+            world.worker().bind_shards(shards);
+            // A deploy ends with the set-up check, which is when the shards first hear of the layout.
+            world.admin_get("shards").ok();
+            world.take_usage();
         }
+        world
     }
 
     pub fn worker(&mut self) -> &mut dyn Backend {
-        match &mut self.place {
-            Place::Native(native) => native.as_mut(),
-            Place::Workerd(workerd) => workerd,
+        match &mut self.runtime {
+            Runtime::Native(native) => native.as_mut(),
+            Runtime::Workerd(workerd) => workerd,
         }
     }
 
     /// Only in a scenario that runs `natively`.
     pub fn native(&mut self) -> &mut Native {
-        let Place::Native(native) = &mut self.place else { panic!("this scenario cannot run in workerd") };
+        let Runtime::Native(native) = &mut self.runtime else { panic!("this scenario cannot run in workerd") };
         native
     }
 
     pub fn outside(&mut self) -> Box<dyn DerefMut<Target = Outside> + '_> {
         self.worker().outside()
+    }
+
+    pub fn has_shards(&mut self) -> bool {
+        self.worker().shard_count() > 0
     }
 
     pub fn is_polar(&self) -> bool {

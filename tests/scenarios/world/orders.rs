@@ -46,7 +46,7 @@ pub fn endings(native: &mut Native, events: &[Event]) -> Vec<Order> {
 }
 
 fn state_of(native: &Native) -> String {
-    STATE.map(|sql| native.machine.database.query_text(sql, &[])).concat()
+    native.machine.databases().flat_map(|database| STATE.map(|sql| database.query_text(sql, &[]))).collect()
 }
 
 fn search(native: &mut Native, events: &[Event]) -> Vec<Order> {
@@ -118,7 +118,7 @@ impl Search<'_> {
 
     fn play(&mut self) {
         for &event in &self.path[self.played..] {
-            self.native.machine.database.execute("SAVEPOINT event");
+            self.execute("SAVEPOINT event");
             self.native.machine.memory = Arc::default();
             let request = self.events[event].request(self.native.now() / 1000);
             let reply = self.native.send(vec![request]).remove(0).expect("a reply");
@@ -127,11 +127,15 @@ impl Search<'_> {
         self.played = self.path.len();
     }
 
+    fn execute(&self, sql: &str) {
+        self.native.machine.databases().for_each(|database| database.execute(sql));
+    }
+
     fn back_to(&mut self, length: usize) {
         self.path.truncate(length);
         while self.played > length {
-            self.native.machine.database.execute("ROLLBACK TO event");
-            self.native.machine.database.execute("RELEASE event");
+            self.execute("ROLLBACK TO event");
+            self.execute("RELEASE event");
             self.played -= 1;
         }
     }

@@ -1,7 +1,8 @@
 //! The ways to run a scenario. With `TALLYHOOK_WORKERD=1` it runs once in workerd for each set-up.
+//! With `TALLYHOOK_SHARDS=3` its accounts live in three shards.
 
 use tallyhook_sandbox::{BillingMode, Provider, Shape, Time};
-use tallyhook_testkit::Workerd;
+use tallyhook_testkit::{Workerd, wanted_shards};
 
 use super::World;
 use super::orders::Order;
@@ -68,6 +69,12 @@ pub fn every_order(setups: &[Setup], scenario: impl Fn(&mut World)) {
         return once(setups, scenario);
     }
     for &setup in setups {
+        // The order of events is a matter of the rules, which both layouts share. Races are a matter of the layout.
+        if wanted_shards() > 0 {
+            play(setup, Delivery::InOrder, false, &scenario);
+            play(setup, Delivery::AtOnce(0), false, &scenario);
+            continue;
+        }
         let steps = play(setup, Delivery::Exploring, false, &scenario);
         for run in 0..steps.iter().map(Vec::len).max().unwrap_or(0) {
             let orders = steps.iter().map(|endings| endings[run % endings.len()].clone()).collect();
@@ -80,7 +87,17 @@ pub fn every_order(setups: &[Setup], scenario: impl Fn(&mut World)) {
 }
 
 fn play(setup: Setup, delivery: Delivery, in_workerd: bool, scenario: &dyn Fn(&mut World)) -> Vec<Vec<Order>> {
-    let mut world = World::new(setup, delivery, in_workerd);
+    play_on(World::new(setup, delivery, in_workerd, wanted_shards()), scenario)
+}
+
+/// For a scenario that is about one layout: its round trips, its tables, or the move from it. 0 is one database.
+pub fn with_shards(shards: u16, setups: &[Setup], scenario: impl Fn(&mut World)) {
+    for &setup in setups {
+        play_on(World::new(setup, Delivery::InOrder, Workerd::is_wanted(), shards), &scenario);
+    }
+}
+
+fn play_on(mut world: World, scenario: &dyn Fn(&mut World)) -> Vec<Vec<Order>> {
     scenario(&mut world);
     world.audit();
     std::mem::take(&mut world.endings)

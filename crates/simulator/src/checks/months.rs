@@ -18,7 +18,7 @@ const GRANTED: &str = "
 
 const UNBALANCED: &str = "
     SELECT source ->> 'subscription' AS subscription, balance, sum(amount) AS sum
-    FROM ledger WHERE kind = 'transfer' GROUP BY 1, 2 HAVING sum <> 0";
+    FROM ledger WHERE kind = 'transfer' GROUP BY 1, 2";
 
 struct Granted {
     payment: String,
@@ -31,14 +31,15 @@ struct Granted {
 impl World {
     /// Call this only while no handover is under way.
     pub fn check_transfers(&mut self) -> Checked {
-        let unbalanced = self.stage.sql(UNBALANCED);
+        let mut unbalanced = self.stage.sums(UNBALANCED, &["subscription", "balance"]);
+        unbalanced.retain(|row| row["sum"] != 0);
         ensure!(unbalanced.is_empty(), None, "the transfers do not add up to 0: {}", unbalanced[0]);
         Ok(())
     }
 
     /// Only the latest window that has started is granted, so this looks at the month that is running.
     pub fn check_paid_months(&mut self) -> Checked {
-        let rows = self.stage.sql(GRANTED);
+        let rows = self.stage.sums(GRANTED, &["payment", "balance", "effective_at"]);
         let granted = rows.iter().map(|row| Granted {
             payment: row["payment"].as_str().unwrap_or_default().to_owned(),
             balance: row["balance"].as_str().and_then(Balance::named),

@@ -15,8 +15,8 @@ use crate::world::{World, account_number, partner};
 
 const RECORDS: &str = "
     SELECT key, account_id FROM subscriptions
-    UNION ALL SELECT key, account_id FROM payments WHERE subscription IS NULL
-    UNION ALL SELECT key, account_id FROM customers";
+    UNION ALL SELECT key, account_id FROM payments WHERE subscription IS NULL";
+const LINKS: &str = "SELECT key, account_id FROM customers";
 
 /// Something that a customer has, and where it is.
 struct Placement {
@@ -51,7 +51,7 @@ impl World {
     }
 
     fn placements(&mut self) -> Vec<Placement> {
-        let rows = self.stage.sql(RECORDS);
+        let rows = [self.stage.sql(RECORDS), self.stage.sql(LINKS)].concat();
         let recorded: BTreeMap<&str, usize> = (rows.iter())
             .filter_map(|row| {
                 Some((row["key"].as_str()?.split_once(':')?.1, account_number(row["account_id"].as_str()?)?))

@@ -89,14 +89,14 @@ impl World {
         let sums = COLUMNS.map(|(names, kinds)| {
             format!("sum(change * (created_at >= {month} AND kind IN ({kinds}))) AS {}", names[0])
         });
-        let rows = self.stage.sql(&format!(
+        let query = format!(
             "SELECT balance, sum(change * (created_at < {month})) AS opening, sum(change) AS closing,
                     sum(uncovered * (created_at >= {month})) AS uncovered, {}
              FROM ledger WHERE created_at < {} GROUP BY balance",
             sums.join(", "),
             add_months(month, 1),
-        ));
-        for row in rows {
+        );
+        for row in self.stage.sums(&query, &["balance"]) {
             let found = list(&report["data"]).iter().find(|it| it["balance"] == row["balance"]).unwrap_or(&Value::Null);
             let singles: [&[&str]; 3] = [&["opening"], &["closing"], &["uncovered"]];
             let mut columns = singles.into_iter().chain(COLUMNS.map(|(names, _)| names));

@@ -1,6 +1,7 @@
 //! Where the Worker runs.
 
 mod audit;
+mod moves;
 mod sequential;
 mod tangled;
 
@@ -38,5 +39,23 @@ pub trait Stage {
     /// A request that was killed has no response.
     fn take_replies(&mut self) -> Vec<(Ticket, Option<Response>)>;
     fn next_message(&self) -> Option<i64>;
+    /// With shards, an aggregate gives a row for each database.
     fn sql(&mut self, sql: &str) -> Vec<Value>;
+
+    /// Adds up the numbers of the rows that agree in `keys`, whichever databases they are from.
+    fn sums(&mut self, sql: &str, keys: &[&str]) -> Vec<Value> {
+        let mut sums = Vec::<Value>::new();
+        for row in self.sql(sql) {
+            let Some(sum) = sums.iter_mut().find(|sum| keys.iter().all(|key| sum[key] == row[key])) else {
+                sums.push(row);
+                continue;
+            };
+            for (column, value) in
+                row.as_object().into_iter().flatten().filter(|(column, _)| !keys.contains(&column.as_str()))
+            {
+                sum[column] = (sum[column].as_i64().unwrap_or_default() + value.as_i64().unwrap_or_default()).into();
+            }
+        }
+        sums
+    }
 }

@@ -7,14 +7,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use tallyhook_sandbox::{HOUR, Sandbox};
-use tallyhook_testkit::{Call, Fault, Machine, Outside, Response, Sqlite, Start};
+use tallyhook_testkit::{Call, Fault, Machine, Outside, Place, Response, Sqlite, Start, spread};
 
 use super::audit::Auditor;
-use super::{Cause, Stage, Ticket};
+use super::{Cause, Stage, Ticket, moves};
 use crate::dice::Dice;
 use crate::{Checked, History, Tally};
 
-const MOST_CALLS: u64 = 45;
 const MESSAGE: Cause = Cause { kind: "queue messages", account: None };
 
 pub struct Tangled {
@@ -30,13 +29,24 @@ pub struct Tangled {
     stalled: Option<Ticket>,
     /// Until then, and while there are faults, Stripe takes no writes to invoices.
     invoicing_is_down_until: i64,
+    /// The accounts start in the directory, and move to the shards during the history.
+    moves_to_shards: bool,
 }
 
 impl Tangled {
-    pub fn new(sandbox: Sandbox, database: Sqlite, seed: u64) -> Self {
+    pub fn new(sandbox: Sandbox, database: Sqlite, shards: Vec<Sqlite>, seed: u64) -> Self {
+        let (mut machine, mut dice) = (Machine::new(sandbox, database, seed), Dice::new(!seed));
+        let moves_to_shards = !shards.is_empty() && dice.percent(35);
+        if !shards.is_empty() {
+            machine.bind_shards(shards);
+        }
+        if moves_to_shards {
+            moves::prepare(&machine);
+        }
         Self {
-            machine: Machine::new(sandbox, database, seed),
-            dice: Dice::new(!seed),
+            machine,
+            dice,
+            moves_to_shards,
             auditor: Auditor::default(),
             fault_rate: 0,
             isolates: Default::default(),
@@ -109,12 +119,12 @@ impl Tangled {
             history.tally.count("Faults", name);
             history.note(now, cause.account, format!("#{invocation} {name}"));
         }
-        let mut named = Vec::new();
+        let (mut named, place) = (Vec::new(), waiting.place);
         if !waiting.is_answered() && !matches!(fault, Some((Fault::Kill, _))) {
             let port = match &waiting.call {
                 Call::Batch(statements) => {
                     named = Auditor::accounts_named(statements);
-                    "database"
+                    if place == Place::Directory { "database" } else { "shards" }
                 }
                 Call::Fetch { .. } | Call::GetObject { .. } | Call::PutObject { .. } => "network",
                 Call::Enqueue { .. } | Call::Sleep(_) => "queue",
@@ -122,7 +132,7 @@ impl Tangled {
             history.tally.count(Tally::STEPS, port);
             history.tally.count("Steps by cause", cause.kind);
             if history.verbose {
-                history.note(now, cause.account, format!("#{invocation} {}", describe(&waiting.call)));
+                history.note(now, cause.account, format!("#{invocation} {}", describe(&waiting.call, place)));
             }
         }
         if let Some(error) = waiting.error().filter(|error| error.contains("D1_ERROR")) {
@@ -130,11 +140,11 @@ impl Tangled {
             let guarded = error.contains("UNIQUE constraint") || error.contains("CHECK constraint failed: guard_");
             ensure!(guarded, cause.account, "a batch broke the schema: {error}");
         }
-        let changes = self.machine.database.connection.total_changes();
+        let changes = self.machine.database_at(place).connection.total_changes();
         self.machine.step(position, fault.map(|(fault, _)| fault));
-        if self.machine.database.connection.total_changes() != changes {
-            for account in named {
-                self.auditor.check(&self.machine.database.connection, account)?;
+        if self.machine.database_at(place).connection.total_changes() != changes {
+            for account in named.into_iter().filter(|account| moves::is_home(&self.machine, place, *account)) {
+                self.auditor.check(&self.machine.database_at(place).connection, account)?;
             }
         }
         let verbose = history.verbose;
@@ -153,7 +163,11 @@ impl Tangled {
             let (ticket, usage) = (finished.invocation, finished.usage);
             self.causes.remove(&ticket);
             self.replies.extend(self.unanswered.remove(&ticket).then_some((ticket, None)));
-            ensure!(usage.round_trips.max(usage.fetches) <= MOST_CALLS, None, "#{ticket} passed its budget: {usage:?}");
+            ensure!(
+                usage.is_within_budget(!self.machine.shards.is_empty()),
+                None,
+                "#{ticket} passed its budget: {usage:?}"
+            );
         }
         Ok(())
     }
@@ -163,11 +177,11 @@ fn writes_invoice(call: &Call) -> bool {
     matches!(call, Call::Fetch { request, .. } if request.method() != "GET" && request.uri().path().contains("/v1/invoice"))
 }
 
-fn describe(call: &Call) -> String {
+fn describe(call: &Call, place: Place) -> String {
     match call {
         Call::Batch(statements) => {
-            let heads = statements.iter().map(|it| it.sql.split_whitespace().take(3).collect::<Vec<_>>().join(" "));
-            heads.collect::<Vec<_>>().join("; ")
+            let names = statements.iter().filter_map(|it| it.name.split('/').next_back());
+            format!("{place:?}: {}", names.collect::<Vec<_>>().join(" "))
         }
         Call::Fetch { request, .. } => format!("{} {}", request.method(), request.uri()),
         other => format!("{other:?}"),
@@ -213,6 +227,13 @@ impl Stage for Tangled {
     }
 
     fn work(&mut self, most: usize, history: &mut History) -> Checked<bool> {
+        // Its accounts are refused meanwhile, which the app expects only while there are faults.
+        let may_move = self.moves_to_shards && self.fault_rate > 0 && self.machine.running() > 0;
+        if may_move && self.dice.percent(2) && moves::begin_step(&self.machine, &mut self.dice) {
+            history.tally.count("Shards", "a step of the move begins");
+            history.note(self.now() / 1000, None, "a step of the move to shards begins".into());
+            self.start(Start::Message(moves::JOB.into()), MESSAGE);
+        }
         for _ in 0..most {
             while let Some(message) = self.machine.take_due_message() {
                 if self.dice.percent(self.fault_rate) {
@@ -225,12 +246,14 @@ impl Stage for Tangled {
                 self.step(history)?;
             } else if let Some(due) = self.machine.next_timer() {
                 self.machine.advance_to(due);
+            } else if self.moves_to_shards && moves::is_in_a_step(&self.machine) {
+                self.start(Start::Message(moves::JOB.into()), MESSAGE);
             } else {
                 break;
             }
         }
         self.collect()?;
-        Ok(self.machine.running() == 0)
+        Ok(self.machine.running() == 0 && !(self.moves_to_shards && moves::is_in_a_step(&self.machine)))
     }
 
     fn take_replies(&mut self) -> Vec<(Ticket, Option<Response>)> {
@@ -242,6 +265,8 @@ impl Stage for Tangled {
     }
 
     fn sql(&mut self, sql: &str) -> Vec<Value> {
-        self.machine.database.query(sql, &[])
+        spread::run(sql, self.machine.shard_count(), &mut |place, sql, _| {
+            self.machine.database_at(place).query(sql, &[])
+        })
     }
 }

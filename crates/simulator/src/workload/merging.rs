@@ -110,7 +110,7 @@ impl World {
         let id = account_id(account);
         ByBalance(Balance::ALL.map(|balance| {
             let filter = format!("account_id = '{id}' AND balance = '{balance}' AND kind = 'payment_reversed'");
-            number(&self.stage.sql(&format!("SELECT -sum(change) AS lost FROM ledger WHERE {filter}"))[0]["lost"])
+            number(&self.stage.sums(&format!("SELECT -sum(change) AS lost FROM ledger WHERE {filter}"), &[])[0]["lost"])
         }))
     }
 }

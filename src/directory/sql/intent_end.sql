@@ -1,0 +1,2 @@
+-- The directory has followed the shard.
+DELETE FROM intents WHERE account_id = :account AND id = :id

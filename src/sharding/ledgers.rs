@@ -1,0 +1,142 @@
+//! Copies ledgers to shards, a page of entries at a time and each with its holds.
+//!
+//! A long ledger is copied early, while its account is still in use. Once the account is refused, only the pages that
+//! have changed since are copied again.
+
+use std::collections::BTreeMap;
+
+use billing::AccountId;
+
+use super::sql;
+use super::tables::{OwnedRow, Tables};
+use crate::App;
+use crate::app::agenda::STEP_CALLS;
+use crate::error::{Error, Result, unless_lost};
+use crate::ports::{OutOfCalls, Place, Statement};
+use crate::store::Batch;
+use crate::store::layout::shard_of;
+
+pub const PAGE: i64 = 1000;
+/// D1 answers nobody else while it sums them up, so this is a fraction of a second's work.
+const PAGES_COMPARED_AT_ONCE: i64 = 100;
+const PAGES_COPIED_AT_ONCE: usize = 5;
+
+/// An account, and the place of its newest entry.
+pub type Ledger = (AccountId, i64);
+
+/// The copy of the accounts up to an id.
+pub struct Copy<'a> {
+    pub app: &'a App,
+    pub tables: &'a Tables,
+    pub through: &'a str,
+    /// The accounts are still in use.
+    pub is_early: bool,
+}
+
+/// An account that has been long stays so, which lets the last copy tell that there may have been an early one.
+pub fn is_long((_, newest): &Ledger) -> bool {
+    *newest > 2 * PAGE
+}
+
+impl Copy<'_> {
+    pub fn shard_of(&self, account: &str) -> Place {
+        Place::Shard(shard_of(account, self.app.settings.shard_count))
+    }
+
+    /// A batch that the shard refuses if a later copy has overtaken this one.
+    pub fn guarded(&self, shard: Place) -> Batch {
+        let mut batch = Batch::default();
+        batch.add(statement!(sql::MoveGuardCopy { through: self.through, is_early: self.is_early }).at(shard));
+        batch
+    }
+
+    /// Runs each shard's statements. A shard that refuses them has something newer.
+    pub async fn write(&self, by_shard: BTreeMap<Place, Vec<Statement>>) -> Result<()> {
+        let batch = |(shard, statements)| {
+            let mut batch = self.guarded(shard);
+            batch.extend(statements);
+            batch
+        };
+        for result in self.app.store.run_all(by_shard.into_iter().map(batch).collect()).await? {
+            unless_lost(result)?;
+        }
+        Ok(())
+    }
+
+    /// A step ends between two writes when the invocation has no calls left, and the next request goes on with it.
+    fn check_room(&self) -> Result<()> {
+        if self.app.has_room(STEP_CALLS) { Ok(()) } else { Err(Error::OutOfCalls(OutOfCalls)) }
+    }
+
+    pub async fn short_ledgers(&self, ledgers: &[Ledger]) -> Result<()> {
+        let short = ledgers.iter().filter(|ledger| !is_long(ledger) && ledger.1 > 0);
+        self.pages(
+            &short
+                .flat_map(|(account, newest)| (0..=newest / PAGE).map(move |page| (account, page)))
+                .collect::<Vec<_>>(),
+        )
+        .await
+    }
+
+    /// An early copy goes on where the shard's ends. The last one compares every page.
+    pub async fn long_ledger(&self, (account, newest): &Ledger) -> Result<()> {
+        let (store, shard) = (&self.app.store, self.shard_of(account.as_str()));
+        let copied: i64 = store.one(statement!(sql::PageLastEntry { account }).at(shard).into()).await?;
+        let mut first_page = if self.is_early { copied / PAGE } else { 0 };
+        while first_page <= newest / PAGE {
+            let (first, end) = (first_page * PAGE, (first_page + PAGES_COMPARED_AT_ONCE) * PAGE);
+            let sums = statement!(sql::PageFingerprints { account, first, end, size: PAGE });
+            let mut batch = self.guarded(shard);
+            let (copies, originals) = (batch.ask(sums.clone().at(shard).into()), batch.ask(sums.into()));
+            let Some(rows) = unless_lost(store.run(batch).await)? else { return Ok(()) };
+            let (copies, originals): (Vec<(i64, String)>, Vec<(i64, String)>) =
+                (rows.all(&copies)?, rows.all(&originals)?);
+            // A page that the archive has emptied is only among the copies.
+            let emptied = copies.iter().filter(|(page, _)| originals.iter().all(|(other, _)| other != page));
+            let stale = originals.iter().filter(|page| !copies.contains(page)).chain(emptied);
+            let stale: Vec<_> = stale.map(|(page, _)| (account, *page)).collect();
+            for pages in stale.chunks(PAGES_COPIED_AT_ONCE) {
+                self.check_room()?;
+                self.pages(pages).await?;
+            }
+            first_page += PAGES_COMPARED_AT_ONCE;
+            // That was enough for one request, and nobody is waiting for an early copy.
+            if self.is_early && stale.len() > PAGES_COPIED_AT_ONCE && first_page <= newest / PAGE {
+                return Err(Error::OutOfCalls(OutOfCalls));
+            }
+        }
+        Ok(())
+    }
+
+    async fn pages(&self, pages: &[(&AccountId, i64)]) -> Result<()> {
+        let (ledger, holds, mut reads) = (self.tables.named("ledger")?, self.tables.named("holds")?, Batch::default());
+        let (mut slots, mut by_shard) = (vec![], BTreeMap::<_, Vec<_>>::new());
+        for (account, page) in pages {
+            let (shard, first, end) = (self.shard_of(account.as_str()), page * PAGE, (page + 1) * PAGE);
+            let drops = [
+                statement!(sql::PageDropHolds { account, first, end }),
+                statement!(sql::PageDropEntries { account, first, end }),
+            ];
+            by_shard.entry(shard).or_default().extend(drops.map(|statement| statement.at(shard)));
+            slots.push((
+                shard,
+                ledger,
+                reads.ask(ledger.fill(statement!(sql::PageEntries { account, first, end })).into()),
+            ));
+            slots.push((
+                shard,
+                holds,
+                reads.ask(holds.fill(statement!(sql::PageHolds { account, first, end })).into()),
+            ));
+        }
+        let rows = self.app.store.run(reads).await?;
+        for (shard, table, slot) in slots {
+            let page: Vec<OwnedRow> = rows.all(&slot)?;
+            by_shard
+                .entry(shard)
+                .or_default()
+                .extend(table.put(shard, &page.iter().map(|(_, row)| &**row).collect::<Vec<_>>()));
+        }
+        self.write(by_shard).await
+    }
+}

@@ -1,0 +1,2 @@
+-- Makes room for a newer copy.
+DELETE FROM {{ledger_page}}

@@ -1,0 +1,2 @@
+-- Makes room for a newer copy.
+DELETE FROM {{holds_of_page}}

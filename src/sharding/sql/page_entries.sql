@@ -1,0 +1,2 @@
+-- Reads a page of a ledger.
+SELECT {{owned_row}} FROM {{ledger_page}}

@@ -1,0 +1,3 @@
+-- Leaves stubs.
+UPDATE reversals SET fact = {{directory/stub_fact}}
+WHERE payment IN (SELECT key FROM payments WHERE account_id > :after AND account_id <= :through)
