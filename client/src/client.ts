@@ -33,7 +33,7 @@ import { type Call, type Options, Transport } from "./transport.ts";
 
 export interface Keyed {
   /**
-   * Names the deed, so that it is done once however often your own code runs: a job's id, say. Printable ASCII, so
+   * Names the action, so that it is done once however often your own code runs: a job's id, say. Printable ASCII, so
    * pass other text through `encodeURIComponent`. Default: a random one, which covers the client's own retries.
    */
   idempotencyKey?: string;
@@ -271,7 +271,7 @@ export class Tallyhook {
     return this.#send("GET", `/v1/plans${query(options)}`);
   }
 
-  /** Send the buyer to `url`. One who has a subscription is sent to change or mend it, never to buy another. */
+  /** Send the buyer to `url`. One who has a subscription is sent to change or fix it, never to buy another. */
   async openCheckout(account: string, request: CheckoutRequest): Promise<Destination> {
     return this.#send("POST", path`/v1/accounts/${account}/checkouts`, request);
   }

@@ -8,24 +8,32 @@ export interface Binding {
   fetch(request: Request): Promise<Response>;
 }
 
-export type Options = ({ binding: Binding; url?: string } | { url: string; binding?: Binding }) & {
-  apiKey: string;
+export type Address = { binding: Binding; url?: string } | { url: string; binding?: Binding };
+
+export interface Retrying {
   /** How many times a request is sent again. Default 3. */
   retries?: number;
   /** For each try, in milliseconds. Default 30,000. */
   timeout?: number;
-  /**
-   * Sends the `spend` calls that are made within 2 ms of each other in one request. Each keeps its own key and result.
-   * In a Worker, do not share such a client between requests.
-   */
-  batchSpends?: boolean;
-};
+}
+
+export type Options = Address &
+  Retrying & {
+    apiKey: string;
+    /**
+     * Sends the `spend` calls that are made within 2 ms of each other in one request. Each keeps its own key and result.
+     * In a Worker, do not share such a client between requests.
+     */
+    batchSpends?: boolean;
+  };
 
 export interface Call {
   method: "GET" | "POST" | "PUT" | "DELETE";
   path: string;
   body?: object;
   idempotencyKey?: string;
+  /** The request is not retried, because a second one would do its work again. */
+  once?: boolean;
 }
 
 export interface Answer<T> {
@@ -104,8 +112,8 @@ export class Transport {
     this.#timeout = timeout;
   }
 
-  /** Every route is safe to repeat, by its idempotency key or by its nature. */
-  async send<T>({ method, path, body, idempotencyKey }: Call): Promise<Answer<T>> {
+  /** Unless it is sent `once`, a call must be safe to repeat, by its idempotency key or by its nature. */
+  async send<T>({ method, path, body, idempotencyKey, once }: Call): Promise<Answer<T>> {
     const headers: Record<string, string> = { authorization: this.#authorization };
     if (body) headers["content-type"] = "application/json";
     if (idempotencyKey !== undefined) headers["idempotency-key"] = headerValue("`idempotencyKey`", idempotencyKey);
@@ -116,7 +124,7 @@ export class Transport {
       const outcome = await this.#try<T>(this.#base + path, init, idempotencyKey);
       if (!("error" in outcome)) return outcome;
       const wait = waitBefore(retry, outcome.retryAfter);
-      if (!outcome.passing || retry >= this.retries || wait > LONGEST_WAIT) throw outcome.error;
+      if (once || !outcome.passing || retry >= this.retries || wait > LONGEST_WAIT) throw outcome.error;
       await sleep(wait);
     }
   }
