@@ -18,6 +18,7 @@ export {
   NotificationError,
   TallyhookError,
 } from "./errors.ts";
+export { formatMoney } from "./money.ts";
 export { isNotification, type Notifications, verifyNotification } from "./notifications.ts";
 export type * from "./schema.ts";
 export type { Binding, Options } from "./transport.ts";

@@ -122,6 +122,11 @@ test("an id arrives as it was given, from Node and from a Worker", async () => {
   }
 });
 
+test("the pages' handler runs in a Worker, over its service binding", async () => {
+  const reply = await fetch(`${world.worker.direct.app}/account`, { headers: { "x-tallyhook-page": "1" } });
+  assert.equal((await reply.json()).id, "in_workerd");
+});
+
 test("the ledger is paged, newest first, and only as far as it is read", async () => {
   const account = await world.funded(100);
   for (const amount of [1, 2, 3, 4, 5]) await world.billing.spend(account, { amount });
