@@ -5,16 +5,19 @@ import { schedule } from "../dev/schedule.ts";
 import { ADMIN_KEY } from "../dev/worker.ts";
 import { build } from "../scripts/lib/build.ts";
 import { main } from "../scripts/lib/command.ts";
-import { startExample } from "./stack.ts";
+import { startExample, startReactExample } from "./stack.ts";
 
 await main(async () => {
   await build();
   buildSandbox();
-  const { url, worker, sandbox } = await startExample({ onLog: console.error });
+  const stack = await startExample({ onLog: console.error });
+  const { url, worker, sandbox } = stack;
+  const shouter = await startReactExample(stack);
   await sandbox.server({ ticking: true });
   const runDueJobs = await schedule(worker);
   console.log(`
 The example app       ${url}
+The React example     ${shouter.url}
 The sandbox's clock   ${sandbox.url}
 Tallyhook's console   ${worker.url}/admin   (key: ${ADMIN_KEY})
 

@@ -1,6 +1,6 @@
 // Numbers, dates and prices as a visitor reads them.
 import type { html } from "hono/html";
-import type { Plan } from "tallyhook";
+import { formatMoney, type Plan } from "tallyhook";
 
 export type Html = ReturnType<typeof html>;
 
@@ -24,8 +24,7 @@ export function cost(plan: Plan, preferred?: string | null): string {
   const currency = preferred && preferred in plan.currency_options ? preferred : plan.currency;
   const amount = currency ? plan.currency_options[currency] : null;
   if (!currency || typeof amount !== "number") return "Priced at checkout";
-  const format = new Intl.NumberFormat("en", { style: "currency", currency });
-  return format.format(amount / 10 ** (format.resolvedOptions().maximumFractionDigits ?? 2));
+  return formatMoney(amount, currency, "en");
 }
 
 export function period({ interval, interval_count }: Pick<Plan, "interval" | "interval_count">): string {
