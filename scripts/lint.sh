@@ -14,4 +14,7 @@ check biome ci --error-on-warnings
 for project in $(git ls-files '*tsconfig.json'); do
   check tsc --project "$project"
 done
-check shellcheck .ci/run scripts/*.sh crates/simulator/plant.sh
+check bash python/with-tools.sh ruff check
+check bash python/with-tools.sh ruff format --check
+check bash python/with-tools.sh mypy --strict
+check shellcheck .ci/run scripts/*.sh python/*.sh crates/simulator/plant.sh
