@@ -3,7 +3,6 @@ import { registerHooks } from "node:module";
 
 const SOURCES: Record<string, string> = {
   tallyhook: "index.ts",
-  "tallyhook/admin": "admin.ts",
   "tallyhook/handler": "handler/index.ts",
 };
 

@@ -67,7 +67,7 @@ test("the snippets for holds, batches and keys charge what they say", async () =
 
 test("the operator's snippet merges two accounts", async () => {
   await world.billing.grant("old_id", { amount: 70 });
-  await run(snippet("integrating.md", "The operator's routes"), { url: world.worker.url, env: { ADMIN_KEY } });
+  await run(snippet("integrating.md", "Admin routes"), { url: world.worker.url, env: { ADMIN_KEY } });
   assert.equal(await world.available("new_id"), 70);
 });
 
