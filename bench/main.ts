@@ -16,6 +16,7 @@ import { midnight } from "./sections/midnight.ts";
 import { migrations } from "./sections/migrations.ts";
 import { month } from "./sections/month.ts";
 import { scale } from "./sections/scale.ts";
+import { shards } from "./sections/shards.ts";
 import { throughput } from "./sections/throughput.ts";
 
 const SECTIONS: Record<string, Section> = {
@@ -23,6 +24,7 @@ const SECTIONS: Record<string, Section> = {
   month,
   latency,
   throughput,
+  shards,
   scale,
   midnight,
   burst,

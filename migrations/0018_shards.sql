@@ -63,9 +63,14 @@ CREATE VIEW subscription_routes AS
 
 -- A database that has nothing of any account needs no move.
 CREATE VIEW occupancy AS
-  SELECT EXISTS (SELECT 1 FROM accounts) OR EXISTS (SELECT 1 FROM checkouts) OR EXISTS (SELECT 1 FROM customer_requests)
-    OR EXISTS (SELECT 1 FROM caps) OR EXISTS (SELECT 1 FROM recharges) OR EXISTS (SELECT 1 FROM charges)
-    OR EXISTS (SELECT 1 FROM holds) AS has_accounts;
+  SELECT EXISTS (SELECT 1 FROM accounts WHERE id > '')
+    OR EXISTS (SELECT 1 FROM checkouts WHERE account_id > '')
+    OR EXISTS (SELECT 1 FROM customer_requests WHERE account_id > '')
+    OR EXISTS (SELECT 1 FROM caps WHERE account_id > '')
+    OR EXISTS (SELECT 1 FROM recharges WHERE account_id > '')
+    OR EXISTS (SELECT 1 FROM charges WHERE account_id > '')
+    OR EXISTS (SELECT 1 FROM holds WHERE account_id > '')
+    AS has_accounts;
 
 CREATE VIEW owned_reversals AS
   SELECT reversals.key, payment, reversals.fact, account_id FROM payments CROSS JOIN reversals ON payment = payments.key;

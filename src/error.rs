@@ -36,7 +36,7 @@ pub enum Error {
     CheckoutOpen(String),
     #[error("{0}")]
     AlreadySubscribed(String),
-    #[error("subscription {0} has been canceled for good, so it cannot be resumed; open a checkout")]
+    #[error("subscription {0} has ended, so it cannot be resumed; open a checkout")]
     SubscriptionEnded(String),
     #[error(
         "the account has no customer of its own: it has bought nothing yet, or bought as another account's customer"
@@ -44,7 +44,7 @@ pub enum Error {
     NoCustomer,
     #[error("what `confirm` was given for has changed; look at it again")]
     SelectionChanged,
-    #[error("somebody has chosen to keep subscription {0}, and that is being carried out; look again")]
+    #[error("another request to keep subscription {0} is in progress; preview again")]
     OtherChoice(String),
     #[error("a refund of payment {0} may be on its way; repeat the request in two minutes")]
     RefundUnderWay(String),

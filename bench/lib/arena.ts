@@ -8,7 +8,7 @@ import { openShop } from "../../scripts/story/catalog.ts";
 import { inFlight, Side, webhook } from "./client.ts";
 
 export const START: number = Date.UTC(2027, 0, 10, 9) / 1000;
-export const DELAY: Required<Omit<Faults, "fail">> = { d1_delay_ms: 10, fetch_delay_ms: 100 };
+export const DELAY: Required<Pick<Faults, "d1_delay_ms" | "fetch_delay_ms">> = { d1_delay_ms: 10, fetch_delay_ms: 100 };
 
 export type Trio<T> = Record<"tallyhook" | "baseline" | "floor", T>;
 

@@ -1,6 +1,6 @@
 // Many callers spending from one account.
-import type { Arena, Trio } from "../lib/arena.ts";
-import { get, inFlight, times } from "../lib/client.ts";
+import type { Arena } from "../lib/arena.ts";
+import { type Call, get, inFlight, type Side, times } from "../lib/client.ts";
 import { BUSY, manySpends, openBusyAccount, spend } from "../lib/operations.ts";
 import { figure, median, ratio, spread, table, type Verdict } from "../lib/report.ts";
 import type { Size } from "../lib/section.ts";
@@ -12,46 +12,66 @@ const BATCH = 100;
 const BATCHES = 20;
 const BATCHING_CALLERS = 5;
 
+/** One way of spending, on one Worker. */
+class Load {
+  readonly rates: number[] = [];
+  spent = 0;
+  errors = 0;
+  readonly name: string;
+  readonly side: Side;
+  readonly #perCall: number;
+
+  constructor(name: string, side: Side, perCall: 1 | typeof BATCH) {
+    this.name = name;
+    this.side = side;
+    this.#perCall = perCall;
+  }
+
+  async run(singles: number, isMeasured: boolean): Promise<void> {
+    const isBatched = this.#perCall > 1;
+    const calls: Call[] = isBatched ? times(BATCHES, () => manySpends(BATCH)) : times(singles, () => spend());
+    const started = performance.now();
+    const replies = await inFlight(isBatched ? BATCHING_CALLERS : CALLERS, calls, (call) => this.side.send(call));
+    if (isMeasured) this.rates.push((calls.length * this.#perCall * 1000) / (performance.now() - started));
+    this.spent += calls.length * this.#perCall;
+    this.errors += replies.filter(({ status }) => status !== 200).length;
+  }
+}
+
+async function available(side: Side): Promise<number> {
+  return (await side.json<{ credits: { available: number } }>(get(BUSY))).credits.available;
+}
+
 export async function throughput(arena: Arena, size: Size): Promise<Verdict[]> {
-  const sides = await arena.trio();
+  const [{ tallyhook, baseline, floor }, sharded] = [await arena.trio(), await arena.alone({ vars: { SHARD_COUNT: "8" } })];
   await openBusyAccount(arena);
-  const available = async (): Promise<number> =>
-    (await sides.tallyhook.json<{ credits: { available: number } }>(get(BUSY))).credits.available;
-  const [before, rounds, spends] = [await available(), WARMING_ROUNDS + size(15, 6), size(500, 250)];
-  const rates: Trio<number[]> = { tallyhook: [], baseline: [], floor: [] };
-  const errors: Trio<number> = { tallyhook: 0, baseline: 0, floor: 0 };
-  const batched: number[] = [];
-  const names = Object.keys(sides) as (keyof typeof sides)[];
-  for (let round = 0; round < rounds; round++) {
-    for (const name of rotated(names, round)) {
-      const [calls, started] = [times(spends, () => spend()), performance.now()];
-      const replies = await inFlight(CALLERS, calls, (call) => sides[name].send(call));
-      if (round >= WARMING_ROUNDS) rates[name].push((spends * 1000) / (performance.now() - started));
-      errors[name] += replies.filter(({ status }) => status !== 200).length;
-    }
-    const [batches, started] = [times(BATCHES, () => manySpends(BATCH)), performance.now()];
-    await inFlight(BATCHING_CALLERS, batches, (call) => sides.tallyhook.ok(call));
-    if (round >= WARMING_ROUNDS) batched.push((BATCHES * BATCH * 1000) / (performance.now() - started));
+  const before = await available(tallyhook);
+  const goals: [Load, number][] = [
+    [new Load("one D1", tallyhook, 1), 1],
+    [new Load(`one D1, in batches of ${BATCH}`, tallyhook, BATCH), 5],
+    [new Load("shards", sharded, 1), 1],
+    [new Load(`shards, in batches of ${BATCH}`, sharded, BATCH), 5],
+  ];
+  const theirs = new Load("baseline", baseline, 1);
+  const loads = [...goals.map(([load]) => load), theirs, new Load("floor", floor, 1)];
+  for (let round = 0; round < WARMING_ROUNDS + size(15, 6); round++) {
+    for (const load of rotated(loads, round)) await load.run(size(500, 250), round >= WARMING_ROUNDS);
   }
   table(
-    `Spends a second on one account, ${CALLERS} callers, no delay`,
+    `Spends a second on one account, ${CALLERS} callers or ${BATCHING_CALLERS} with batches, no delay`,
     ["", "Median", "Interquartile range", "Errors"],
-    names.map((name) => [name, figure(median(rates[name])), figure(spread(rates[name])), errors[name]]),
+    loads.map(({ name, rates, errors }) => [name, figure(median(rates)), figure(spread(rates)), errors]),
   );
-  const [ours, theirs] = [median(rates.tallyhook), median(rates.baseline)];
-  const exact = before - (await available()) === rounds * (spends + BATCHES * BATCH);
-  return [
-    {
-      measure: `No delay: spends a second on one account, ${CALLERS} callers`,
-      target: `at least the baseline's ${figure(theirs)}, with no errors`,
-      result: `${figure(ours)}, ${ratio(ours, theirs)}; ${errors.tallyhook} errors${exact ? "" : "; a wrong balance"}`,
-      met: ours >= theirs && errors.tallyhook === 0 && exact,
-    },
-    {
-      measure: `No delay: spends a second in batches of ${BATCH}, ${BATCHING_CALLERS} callers`,
-      target: `5 times the baseline's single ones`,
-      result: `${figure(median(batched))}, ${ratio(median(batched), theirs)}`,
-      met: median(batched) >= 5 * theirs && exact,
-    },
-  ];
+  const verdicts: Verdict[] = [];
+  for (const [{ name, side, rates, errors }, factor] of goals) {
+    const spent = loads.filter((load) => load.side === side).reduce((sum, load) => sum + load.spent, 0);
+    const [ours, isExact] = [median(rates), before - (await available(side)) === spent];
+    verdicts.push({
+      measure: `No delay: spends a second on one account, ${name}`,
+      target: `at least ${factor}× the baseline's ${figure(median(theirs.rates))} single ones, with no errors`,
+      result: `${figure(ours)}, ${ratio(ours, median(theirs.rates))}; ${errors} errors${isExact ? "" : "; a wrong balance"}`,
+      met: ours >= factor * median(theirs.rates) && errors === 0 && isExact,
+    });
+  }
+  return verdicts;
 }

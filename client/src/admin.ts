@@ -27,6 +27,12 @@ import type {
   ReplayRequest,
   Resolution,
   RevenueReport,
+  Export,
+  ExportRequest,
+  MoveProgress,
+  RestoreRequest,
+  Restored,
+  Shards,
   RunSummary,
   Setup,
   Started,
@@ -163,6 +169,26 @@ export class TallyhookAdmin extends Tallyhook {
   /** Checks the keys and their permissions, the webhook endpoints and the products' metadata. */
   async checkSetup(): Promise<Setup> {
     return this.#get("/setup");
+  }
+
+  /** How each shard is, and how far the move to them has got. */
+  async getShards(): Promise<Shards> {
+    return this.#get("/shards");
+  }
+
+  /** Moves accounts from D1 to their shards for a few seconds. Repeat it until `done`. */
+  async moveToShards(): Promise<MoveProgress> {
+    return this.#post("/shards/move");
+  }
+
+  /** Gives the shards' next rows. Pass `next_cursor` as `cursor` within 20 seconds, until it is null. */
+  async exportShards(request: ExportRequest = {}): Promise<Export> {
+    return this.#post("/shards/export", request);
+  }
+
+  /** Takes one step of a restore. `tallyhook shards restore` takes them all, in their order. */
+  async restoreShard(request: RestoreRequest): Promise<Restored> {
+    return this.#post("/shards/restore", request);
   }
 
   async #get<T>(route: string, filters: object = {}): Promise<T> {

@@ -97,7 +97,7 @@ export interface paths {
         put?: never;
         /**
          * Open a checkout
-         * @description Safe to repeat. An account that has a subscription is sent to change or mend that one, never to buy another.
+         * @description Safe to repeat. An account that has a subscription is sent to change it or fix its payment, never to buy another.
          */
         post: operations["openCheckout"];
         delete?: never;

@@ -12,8 +12,8 @@ export const MEANINGS: Record<EventStatus, string> = {
   ignored: "It is not about anything that Tallyhook sells or follows.",
   pending: "It is stored, and waits for its turn.",
   unmatched: "It names no account. Link its customer to one, and it is applied.",
-  failed: "It will be retried by itself. Once the cause is mended, a replay saves the wait.",
-  dead: "It failed for 24 hours and is no longer retried. Mend the cause, then replay it.",
+  failed: "It will be retried automatically. After you fix the cause, you can replay it now.",
+  dead: "It failed for 24 hours and is no longer retried. Fix the cause, then replay it.",
 };
 
 export const STATUSES = Object.keys(MEANINGS) as EventStatus[];
@@ -23,7 +23,7 @@ export const SETS: Record<string, string> = {
   stuck: "Unfinished for 5 minutes",
   unapplied: "Not applied in the last day",
   unmatched_payments: "Payments with no account",
-  undelivered: "Found only by catching up",
+  undelivered: "Found only by the backfill",
   failing: "Failed or dead",
 };
 

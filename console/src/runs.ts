@@ -26,7 +26,7 @@ export function runStatus({ status, waiting_until }: RunSummary): string {
 
 /** Says what an unfinished run is doing. */
 export function progress({ waiting_until, error }: RunSummary, action?: Child): Child {
-  if (!waiting_until) return notice("plain", "Comparing with the providers", "This updates by itself.", action);
+  if (!waiting_until) return notice("plain", "Comparing with the providers", "This updates automatically.", action);
   const next = `The run tries again at ${dateTime(waiting_until)} UTC.`;
   return notice("warn", "Waiting for a provider", [error && `${sentence(error)} `, next], action);
 }

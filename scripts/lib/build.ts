@@ -97,9 +97,10 @@ const WASM_FEATURES: string[] = [
 /**
  * worker-build would keep the functions' names, which are a tenth of the gzipped size. A panic still names its file
  * and line. Inlining is kept small, as it makes code that compresses worse and functions that compile slower.
+ * Sorted by name, the copies of a generic function lie side by side, and gzip saves another 7%.
  */
 function shrink(wasm: string): void {
-  const flags = ["-Oz", "--one-caller-inline-max-function-size=20", ...WASM_FEATURES.map((name) => `--enable-${name}`)];
+  const flags = ["-Oz", "--one-caller-inline-max-function-size=20", "--reorder-functions-by-name", ...WASM_FEATURES.map((name) => `--enable-${name}`)];
   run(join(root, "node_modules/.bin/wasm-opt"), [wasm, "--output", wasm, ...flags]);
 }
 

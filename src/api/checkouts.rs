@@ -23,7 +23,7 @@ pub async fn plans(call: Call) -> Result<Reply> {
 
 /// Open a checkout
 ///
-/// Safe to repeat. An account that has a subscription is sent to change or mend that one, never to buy another.
+/// Safe to repeat. An account that has a subscription is sent to change it or fix its payment, never to buy another.
 #[utoipa::path(post, path = "/v1/accounts/{id}/checkouts", operation_id = "openCheckout", tag = "selling", request_body = CheckoutRequest, responses((status = 200, body = Destination)))]
 pub async fn open(mut call: Call) -> Result<Reply> {
     let request: CheckoutRequest = call.json().await?;

@@ -71,7 +71,7 @@ async fn settle_alone(app: &App, account: &AccountId) -> Result<()> {
             error @ (Error::OutOfCalls(_)
             | Error::Store(StoreError::Moving | StoreError::Paused | StoreError::Exporting)),
         ) => return Err(error),
-        Err(error) => format!("An account has something due, and cannot be settled: {error}."),
+        Err(error) => format!("An account has a grant or an expiry due, and cannot be updated: {error}."),
     };
     let (mut batch, now) = (Batch::default(), app.now());
     batch.add(accounts::skip(account, now.plus(10 * MINUTE)));

@@ -193,7 +193,11 @@ fn check_settlement(app: &App, run: &Run, account: &AccountId, stored: &Snapshot
     // An account with something due is only waiting for its next read, or for the sweep.
     let idle = stored.account.as_ref().filter(|record| record.due_at.is_none_or(|due| due > derived.at));
     let owed = idle.filter(|_| !derived.operations.is_empty()).map(|_| {
-        ledger_mismatch(account, "the credits that its payments give".into(), "changes that were never booked".into())
+        ledger_mismatch(
+            account,
+            "the credits that its payments give".into(),
+            "ledger entries that were never written".into(),
+        )
     });
     let drift: Vec<Finding> = findings::of_standing(account, stored, &derived).into_iter().chain(owed).collect();
     // A wrong `next_at` has done no harm yet, so it is no finding. But the account would sleep through its next grant.

@@ -127,7 +127,7 @@ fn preview(giver: &Side, into: &AccountId, receiver: &Side) -> Merge {
     let ends_free_plan = has.plan.is_none() && gets.plan.is_some();
     let mut warnings = vec![];
     if has.billed().next().is_some() && gets.billed().next().is_some() {
-        warnings.push("Both accounts have a subscription. Both go on charging until you resolve the duplicate.".into());
+        warnings.push("Both accounts have a subscription. Both keep charging until you resolve the duplicate.".into());
     }
     if receiver.stored.account.is_none() {
         warnings.push(format!("Account {into} has never been seen. Check its id."));

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::inbox::endpoints::our_endpoints;
 use crate::operating::shard_health;
 use crate::providers::{Catalog, Endpoint, Permission, Provider, ProviderResult};
+use crate::store::StoreError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CheckStatus {
@@ -81,6 +82,8 @@ pub async fn check(app: &App) -> Setup {
                 either(stopped.is_empty(), "None is overdue.", Warning, &format!("Overdue: {}.", stopped.join(", "))),
             );
         }
+        // Shards are not asked while a setting is wrong, and that has been reported.
+        Err(StoreError::OtherLayout) if !settings.problems.is_empty() => {}
         Err(error) => add("database", (Failed, error.to_string())),
     }
     add(

@@ -68,7 +68,7 @@ async fn review(app: &App, store: fn(&Condition, Time) -> Statement) -> Result<(
 pub(super) fn webhooks_missing(provider: &str, deliveries: &Deliveries) -> Condition {
     let message = (deliveries.undelivered > 0).then(|| {
         format!(
-            "No webhooks arrive from {provider}, so buyers wait up to an hour. Events that only catching up has found: {}.",
+            "No webhooks arrive from {provider}, so buyers wait up to an hour. Events found only by the backfill: {}.",
             deliveries.undelivered
         )
     });
@@ -106,7 +106,7 @@ fn conditions(health: &HealthCounts, now: Time) -> Vec<Condition> {
         whole(
             AlertKind::DeadEvent,
             dead > 0,
-            format!("Dead events: {dead}. They kept failing for 24 hours. Mend the cause and replay them."),
+            format!("Dead events: {dead}. They kept failing for 24 hours. Fix the cause and replay them."),
         )
         .with_cause(health.newest_dead),
         whole(

@@ -45,18 +45,19 @@ fn a_duplicate_event_takes_one_round_trip() {
 fn a_renewal_or_a_change_takes_two_round_trips_and_one_call_to_stripe() {
     once(ALL, |w| {
         let (subscription, max) = (w.buy_pro().subscription, w.max());
-        let (expected, updated) =
-            if w.is_polar() { ((2, 0), "subscription.updated") } else { ((2, 1), "customer.subscription.updated") };
+        // With shards: store the event, load, claim the new payment, commit, and finish the event. A change claims nothing.
+        let (renewal, change) = if w.has_shards() { (5, 4) } else { (2, 2) };
+        let (calls, updated) = if w.is_polar() { (0, "subscription.updated") } else { (1, "customer.subscription.updated") };
         w.spend(120);
         w.unheard(Action::Renew { subscription: subscription.clone() });
         let paid = w.take_payment();
-        assert_eq!(w.cost(|w| w.send(&paid).ok()), expected, "renewal");
+        assert_eq!(w.cost(|w| w.send(&paid).ok()), (renewal, calls), "renewal");
         w.shows("available=500");
 
         let (price, proration) = (Some(max.price), Proration::CreateProrations);
         w.unheard(Action::ChangePlan(PlanChange { subscription, price, proration, ..PlanChange::default() }));
         let changed = w.take_event(updated);
-        assert_eq!(w.cost(|w| w.send(&changed).ok()), expected, "change");
+        assert_eq!(w.cost(|w| w.send(&changed).ok()), (change, calls), "change");
         w.shows("plan=max");
     });
 }

@@ -7,7 +7,7 @@ const LINES: &str = "/data/object/lines/data";
 
 #[test]
 fn a_second_trial_on_one_subscription_grants_nothing_and_blocks_nothing() {
-    once(STRIPE, |w| {
+    with_shards(0, STRIPE, |w| {
         let pro = w.pro();
         let bought = w.buy_with(&pro, |order| order.trial_days = Some(14));
         for _ in 0..3 {

@@ -5,7 +5,7 @@ use crate::world::*;
 const ACCOUNTS: usize = 60;
 
 fn entries(w: &mut World, kind: &str) -> Value {
-    w.sql(&format!("SELECT count(*) AS entries FROM ledger WHERE kind = '{kind}'")).remove(0)["entries"].take()
+    w.sql(&format!("SELECT seq FROM ledger WHERE kind = '{kind}'")).len().into()
 }
 
 fn annual_plans_fall_due(w: &mut World) {

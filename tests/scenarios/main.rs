@@ -30,6 +30,7 @@ mod requests;
 mod reversals;
 mod selling;
 mod settings;
+mod shards;
 mod signatures;
 mod spend_batches;
 mod spending;

@@ -1,6 +1,10 @@
 //! Many spends in one request.
 
 use crate::operating::{FAULTS, at_every_step};
+use std::collections::BTreeSet;
+
+use tallyhook::store::layout::shard_of;
+
 use crate::world::*;
 
 fn spend(account: &str, key: &str, amount: i64) -> Value {
@@ -46,7 +50,9 @@ fn each_spend_stands_alone_and_an_accounts_are_applied_in_order_in_one_round_tri
             (spend("ada", "f", 37), "status=200 available=0"),
         ];
         let (spends, expected): (Vec<_>, Vec<_>) = table.into_iter().unzip();
-        assert_eq!(w.cost(|w| gives(w, &spends, &expected)), (1, 0));
+        let count = w.worker().shard_count();
+        let databases = BTreeSet::from(["ada", "ben", "nobody"].map(|account| shard_of(account, count))).len() as u64;
+        assert_eq!(w.cost(|w| gives(w, &spends, &expected)), (databases, 0));
         w.ledger_is("bonus+100 spend-60 spend-3 spend-37");
     });
 }
@@ -121,7 +127,8 @@ fn a_hundred_accounts_that_each_have_something_due_are_all_served() {
             for spend in &mut spends {
                 spend["idempotency_key"] = w.now().to_string().into();
             }
-            assert_eq!(w.cost(|w| gives(w, &spends, &["status=200 replayed=false available=4"; 100])), (11, 0));
+            let cost = w.cost(|w| gives(w, &spends, &["status=200 replayed=false available=4"; 100]));
+            assert_eq!(cost, (if w.has_shards() { 30 } else { 11 }, 0));
             w.skip(DAY);
         }
     });

@@ -74,7 +74,7 @@ async function preview(account: string, keep: string): Promise<Preview> {
     body: [
       warnings(resolution.warnings),
       facts({ Keep: code(keep), ...outcome(resolution) }),
-      table(canceled, cancel, "There is no other live subscription."),
+      table(canceled, cancel, "There is no other current subscription."),
     ],
     confirm: cancel.length > 0 ? { label: "Cancel and refund", emphasis: "danger", run } : undefined,
   };

@@ -17,7 +17,7 @@ async function preview(id: string, pass: Pass): Promise<Preview> {
     body: facts({
       Account: twoLines(id, `Now with ${holdings(account)}`),
       Ends: `Now. It was to run ${pass.ends_at ? `until ${dateTime(pass.ends_at)} UTC` : "without end"}.`,
-      Afterwards: twoLines(forecast(result), "Its allowance goes. Packs and bonuses stay."),
+      Afterwards: twoLines(forecast(result), "Its allowance is removed. Packs and bonuses stay."),
       Money: paid ? `${paid}, and is not refunded.` : "Nothing is refunded.",
     }),
     confirm: { label: `End ${pass.plan}`, emphasis: "danger", run },

@@ -36,7 +36,7 @@ async function preview(id: string, offer: Plan, now: string, values: Query): Pro
   const body = [
     accountWarning(detail),
     account.subscription?.has_access &&
-      notice("warn", "The subscription goes on, and so do its charges", "Each plan gives its own credits."),
+      notice("warn", "The subscription continues, and is still charged", "Each plan gives its own credits."),
     facts({
       Account: twoLines(id, `Now with ${holdings(account)}`),
       Plan: running.length > 0 ? `${plan}, beside ${running.join(" and ")}` : change(account.plan, plan),

@@ -40,7 +40,7 @@ export function reconcile(account?: string): void {
     title: account ? "Reconcile this account" : "Reconcile all accounts",
     about:
       `A dry run compares ${account ? "this" : "every"} account with the providers. Nothing changes until you repair. ` +
-      "If you close this, the dry run goes on and appears under Reconciliation.",
+      "If you close this, the dry run continues and appears under Reconciliation.",
     preview: async (_, waiting: Waiting) =>
       previewRepair(await finished((await api.reconcile(false, account)).id, waiting)),
   });
@@ -49,7 +49,7 @@ export function reconcile(account?: string): void {
 export function repair(dryRun: Reconciliation): void {
   openAction({
     title: "Repair these differences",
-    about: "The repair compares afresh, so it also mends what has come up since this dry run.",
+    about: "The repair compares again, so it also fixes differences that are newer than this dry run.",
     preview: async () => previewRepair(dryRun),
   });
 }

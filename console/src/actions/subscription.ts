@@ -37,7 +37,7 @@ export function cancelSubscription(account: string, shown: Subscription): void {
         ...basics(detail, subscription),
         Ends: end ? `${dateTime(end)} UTC` : "Now, since no period is running",
         "Plan then": planWithout(detail.account, subscription.id),
-        Credits: "What is left of its allowance goes when it ends. Packs and bonuses stay.",
+        Credits: "Its remaining allowance is removed when it ends. Packs and bonuses stay.",
         Money: `Nothing is refunded, and it does not renew.${unpaid ? " The unpaid invoice is still collected." : ""}`,
       }),
       confirm: { label: "Cancel subscription", emphasis: "danger", run },

@@ -5,5 +5,5 @@ export async function untilDone(step: () => Promise<{ done: boolean }>): Promise
   for (let call = 0; call < MOST_CALLS; call++) {
     if ((await step()).done) return;
   }
-  throw new Error("Some of it is left. Confirm again to go on. Nothing is done twice.");
+  throw new Error("This is not finished yet. Confirm again to continue. Nothing is done twice.");
 }

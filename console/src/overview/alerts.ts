@@ -41,7 +41,7 @@ function dismiss(alert: Alert): void {
   }
   openAction({
     title: "Dismiss this alert",
-    about: "This mends nothing. The alert moves to the dismissed ones, and returns if there is a new cause.",
+    about: "This does not fix the problem. The alert moves to the dismissed ones, and returns if there is a new cause.",
     preview: async (): Promise<Preview> => ({
       body: notice("warn", title(alert), withDates(alert.message)),
       confirm: { label: "Dismiss alert", run },
@@ -65,7 +65,7 @@ export async function alertCards(): Promise<Child> {
   const readOpen = (cursor?: string): Promise<List<Alert>> => api.alerts({ cursor });
   const readDismissed = (cursor?: string): Promise<List<Alert>> => api.alerts({ dismissed: "true", cursor });
   const [open, dismissed] = await Promise.all([readOpen(), readDismissed()]);
-  const summary = `${dismissed.data.length}${dismissed.next ? " or more" : ""} dismissed, and not yet mended`;
+  const summary = `${dismissed.data.length}${dismissed.next ? " or more" : ""} dismissed, but not fixed yet`;
   const all = async (): Promise<Alert[]> => [...(await allRows(readOpen)), ...(await allRows(readDismissed))];
   return card(
     "Alerts",

@@ -12,7 +12,7 @@ use crate::world::{ACCOUNTS, World};
 
 /// An exhausted event whose payload has been erased since can no longer be replayed. Reconciliation has made up for it.
 const STUCK: &str = "
-    SELECT id, type, last_error FROM events
+    SELECT id, type, status, attempts, payload IS NULL AS is_erased, last_error, attempt_log FROM events
     WHERE status IN ('pending', 'failed') OR (status = 'dead' AND (payload IS NOT NULL OR attempts < 12))";
 
 /// It has a row if there are dead events, and each met a fault in every try of a whole day, which is at least 12

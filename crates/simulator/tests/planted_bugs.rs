@@ -35,7 +35,7 @@ fn is_caught(name: &str, first_seed: u64, edits: &'static [(&str, &str)]) {
 fn passes_without_a_bug(seed: u64) -> bool {
     static PLAYED: Mutex<BTreeMap<u64, Arc<OnceLock<bool>>>> = Mutex::new(BTreeMap::new());
     let result = PLAYED.lock().unwrap().entry(seed).or_default().clone();
-    *result.get_or_init(|| simulate(seed, Sqlite::default, false).result.is_ok())
+    *result.get_or_init(|| simulate(seed, Sqlite::default, 0, false).result.is_ok())
 }
 
 /// A bug that few histories show names the seed at which its search starts, only to save time.

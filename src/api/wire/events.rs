@@ -152,7 +152,7 @@ mirror! {
         Unapplied,
         /// Paid, with no account for five minutes, and still with a payload.
         UnmatchedPayments,
-        /// Found only by catching up, an hour old, and newer than the provider's last webhook.
+        /// Found only by the backfill, an hour old, and newer than the provider's last webhook.
         Undelivered,
     }
 }

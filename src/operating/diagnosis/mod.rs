@@ -38,7 +38,7 @@ fn stuck_step(event: &Event) -> Step {
         (Tone::Warn, "It is stored, and should be applied within a minute.".into())
     } else {
         let cause = event.last_error.as_deref().unwrap_or("not recorded");
-        (Tone::Bad, format!("Mend the cause, then replay. The cause: {cause}"))
+        (Tone::Bad, format!("Fix the cause, then replay. The cause: {cause}"))
     };
     let state = capitalized(&format!("event {:?}", event.status).to_lowercase());
     let title = format!("An event from {} has not been applied", capitalized(&event.provider));

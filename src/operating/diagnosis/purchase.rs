@@ -70,7 +70,7 @@ impl<'a> Purchase<'a> {
                 &[],
             ),
             _ => shown(Warn).problem(
-                "No payment has been heard of for the last checkout",
+                "No payment has arrived for the last checkout",
                 "If the buyer has a receipt, its webhook is late or lost. Reconcile to ask the provider now.",
                 &[Reconcile],
             ),

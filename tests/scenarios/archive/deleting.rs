@@ -69,8 +69,8 @@ fn a_job_that_writes_its_first_file_just_after_the_deletion_and_dies_leaves_no_t
         w.spend_often(2);
         w.skip(36 * DAY);
         let delete = deletion(w);
-        let machine = &mut w.native().machine;
-        let job = machine.start(Start::Message("archive".into()));
+        let (message, machine) = (w.job("archive"), &mut w.native().machine);
+        let job = machine.start(Start::Message(message));
         while !matches!(machine.ready()[0].call, Call::PutObject { .. }) {
             machine.step(0, None);
         }

@@ -27,7 +27,8 @@ fn is_all_there_once(w: &mut World, ledger: &[Value], archived: usize) {
 }
 
 fn run_job(w: &mut World) {
-    w.native().machine.start(Start::Message("archive".into()));
+    let message = w.job("archive");
+    w.native().machine.start(Start::Message(message));
     w.worker().send(vec![]);
 }
 
@@ -48,9 +49,9 @@ fn jobs_that_race_archive_each_entry_once_natively() {
     for seed in 0..20 {
         natively(STRIPE, |w| {
             let ledger = archive_some(w);
-            let machine = &mut w.native().machine;
+            let (message, machine) = (w.job("archive"), &mut w.native().machine);
             for _ in 0..3 {
-                machine.start(Start::Message("archive".into()));
+                machine.start(Start::Message(message.clone()));
             }
             machine.run(&mut Shuffled::new(seed));
             is_all_there_once(w, &ledger, 6);
@@ -67,13 +68,13 @@ fn a_slow_job_never_takes_from_a_file_what_a_later_one_has_added_natively() {
             archive_some(w);
             w.spend(1);
             let ledger = w.ledger();
-            let machine = &mut w.native().machine;
-            machine.start(Start::Message("archive".into()));
+            let (message, machine) = (w.job("archive"), &mut w.native().machine);
+            machine.start(Start::Message(message.clone()));
             while !stops_at(&machine.ready()[0].call) {
                 machine.step(0, None);
             }
             machine.advance_to(machine.now() + 30 * DAY * 1000);
-            machine.start(Start::Message("archive".into()));
+            machine.start(Start::Message(message.clone()));
             while machine.ready().len() > 1 {
                 machine.step(1, None);
             }

@@ -89,10 +89,10 @@ fn overage_is_paid_once_whatever_fails_natively() {
 /// Jobs run side by side while the clock jumps, so that tries overtake each other and outlive their keys.
 fn race_jobs(w: &mut World, seed: u64) {
     let mut dice = Shuffled::new(seed);
-    let machine = &mut w.native().machine;
+    let (message, machine) = (w.job("collect"), &mut w.native().machine);
     for round in 0..6 {
         for _ in 0..2 {
-            machine.start(Start::Message("collect".into()));
+            machine.start(Start::Message(message.clone()));
         }
         for _ in 0..(seed + round * 7) % 40 {
             if !machine.ready().is_empty() {

@@ -193,7 +193,7 @@ fn what_cannot_be_merged_is_refused() {
 
 #[test]
 fn a_large_account_takes_several_requests_with_one_token() {
-    once(STRIPE, |w| {
+    with_shards(0, STRIPE, |w| {
         let pack = w.pack();
         for _ in 0..20 {
             w.buy(&pack);

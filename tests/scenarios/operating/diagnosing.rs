@@ -33,7 +33,7 @@ fn a_pack_is_followed_from_its_checkout_to_its_debt() {
     once(BOTH, |w| {
         let pack = w.pack();
         let page = w.click(&pack).ok();
-        diagnosis_is(w, "?----", "No payment has been heard of");
+        diagnosis_is(w, "?----", "No payment has arrived");
         let paid = w.submit(&page, Attempt::Pay);
         w.deliver();
         let steps = diagnosis_is(w, "++--+", "applied in full")["steps"].take();
@@ -51,7 +51,7 @@ fn a_checkout_that_was_left_counts_only_if_it_is_newer_than_the_last_payment() {
         w.check_out(&pack);
         w.skip(MINUTE);
         w.click(&pro).ok();
-        diagnosis_is(w, "?----", "No payment has been heard of");
+        diagnosis_is(w, "?----", "No payment has arrived");
         w.skip(MINUTE);
         w.check_out(&pack);
         diagnosis_is(w, "++--+", "applied in full");

@@ -226,7 +226,7 @@ fn an_imports_dry_run_without_a_customer_shows_that_it_replaces_an_earlier_pack(
 
 #[test]
 fn a_dry_run_lists_more_subscriptions_than_it_can_read_and_then_shows_no_result_natively() {
-    natively(BOTH, |w| {
+    with_shards_natively(0, BOTH, |w| {
         w.account = "ben".into();
         let pro = w.pro();
         let customer = w.buy(&pro).customer;

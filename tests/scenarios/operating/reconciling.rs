@@ -224,7 +224,7 @@ fn a_run_reads_every_page_natively() {
             kinds(&findings),
             format!("duplicate_subscription missing_payment{}", " status_mismatch".repeat(62))
         );
-        assert_eq!(w.sql("SELECT count(*) AS live FROM subscriptions WHERE live"), [json!({"live": 161})]);
+        assert_eq!(w.sql("SELECT key FROM subscriptions WHERE live").len(), 161);
     });
 }
 

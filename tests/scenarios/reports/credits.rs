@@ -57,7 +57,8 @@ fn the_job_works_through_more_accounts_than_a_batch_holds_natively() {
         }
         w.cron(RETRY_CRON);
         assert_eq!(w.sql("SELECT * FROM totals_owed").len(), 0);
-        assert_eq!(w.cost(|w| month(w, "2027-04")[0].shows("closing=100").clone()), (2, 0));
+        let databases = 1 + u64::from(w.worker().shard_count());
+        assert_eq!(w.cost(|w| month(w, "2027-04")[0].shows("closing=100").clone()), (2 * databases, 0));
     });
 }
 

@@ -18,6 +18,7 @@ pub use tallyhook_testkit::{
     ADMIN_KEY, ANNUAL_CRON, API_KEY, Backend, Commit, EXPIRY_CRON, NOTIFY_SECRET, Native, Outside, Place, RETRY_CRON,
     Usage,
 };
+use tallyhook::store::layout::shard_of;
 use tallyhook_testkit::{Machine, Sqlite, Workerd};
 
 /// April has 30 days, so half of the first month is 15.
@@ -62,7 +63,7 @@ impl World {
         if shards > 0 {
             world.worker().bind_shards(shards);
             // A deploy ends with the set-up check, which is when the shards first hear of the layout.
-            world.admin_get("shards").ok();
+            world.admin_get("/shards").ok();
             world.take_usage();
         }
         world
@@ -87,6 +88,12 @@ impl World {
 
     pub fn has_shards(&mut self) -> bool {
         self.worker().shard_count() > 0
+    }
+
+    /// The queue message of a job that works on accounts, for the database that has this account.
+    pub fn job(&mut self, name: &str) -> String {
+        let count = self.worker().shard_count();
+        if count == 0 { name.into() } else { format!("{name}:{}", shard_of(&self.account, count)) }
     }
 
     pub fn is_polar(&self) -> bool {

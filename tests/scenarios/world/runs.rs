@@ -97,6 +97,13 @@ pub fn with_shards(shards: u16, setups: &[Setup], scenario: impl Fn(&mut World))
     }
 }
 
+/// The same for one that needs the native machine.
+pub fn with_shards_natively(shards: u16, setups: &[Setup], scenario: impl Fn(&mut World)) {
+    for &setup in setups {
+        play_on(World::new(setup, Delivery::InOrder, false, shards), &scenario);
+    }
+}
+
 fn play_on(mut world: World, scenario: &dyn Fn(&mut World)) -> Vec<Vec<Order>> {
     scenario(&mut world);
     world.audit();
