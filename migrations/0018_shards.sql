@@ -8,10 +8,15 @@ CREATE TABLE layout (
   moving_through TEXT NOT NULL,  -- those after them and up to this id are being copied, and may not be used
   cleared_through TEXT NOT NULL, -- up to this id, only stubs are left in the directory
   round INTEGER NOT NULL DEFAULT 0 CONSTRAINT guard_move CHECK (round >= 0), -- how many pages of each table are copied
+  compared TEXT,                 -- JSON: the account and the page up to which long ledgers have been compared
   accounts_moved INTEGER NOT NULL DEFAULT 0,
   export TEXT,                   -- the id of the latest export
   exporting_until INTEGER NOT NULL DEFAULT 0 CONSTRAINT guard_export CHECK (exporting_until >= 0)
 ) STRICT;
+
+-- In the directory: how many handovers have left or reached each shard. An export from before one of them cannot be
+-- restored into that shard alone.
+CREATE TABLE shard_handovers (shard INTEGER PRIMARY KEY, count INTEGER NOT NULL) STRICT;
 
 -- In a shard: what it has learnt from the directory, so that it can answer without it.
 CREATE TABLE shard_state (

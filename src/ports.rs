@@ -160,6 +160,10 @@ impl Budget {
         if self.used.fetch_add(1, Ordering::Relaxed) < Self::CALLS * self.scale { Ok(()) } else { Err(OutOfCalls) }
     }
 
+    pub fn is_untouched(&self) -> bool {
+        self.used.load(Ordering::Relaxed) == 0
+    }
+
     pub fn left(&self) -> u32 {
         Self::CALLS.saturating_sub(self.used.load(Ordering::Relaxed).div_ceil(self.scale))
     }

@@ -38,8 +38,7 @@ pub async fn export(mut call: Call) -> Result<Reply> {
     let ExportRequest { cursor } =
         call.json_logged_if(MAX_BODY, |request: &ExportRequest| request.cursor.is_none()).await?;
     let app = call.app;
-    let (pages, next_cursor) = exporting::next_pages(&app, cursor.as_deref()).await?;
-    Ok(json(&Export { pages: convert(pages), next_cursor }))
+    Ok(json(&Export::from(exporting::next_pages(&app, cursor.as_deref()).await?)))
 }
 
 /// Take one step in restoring a shard
@@ -48,7 +47,8 @@ pub async fn export(mut call: Call) -> Result<Reply> {
 #[utoipa::path(post, path = "/v1/admin/shards/restore", operation_id = "restoreShard", tag = "operator", request_body = RestoreRequest, responses((status = 200, body = Restored)))]
 pub async fn restore(mut call: Call) -> Result<Reply> {
     let is_first_or_last = |request: &RestoreRequest| matches!(request.step.into(), Step::Clear | Step::Open);
-    let RestoreRequest { step, shard, table, rows } = call.json_logged_if(MAX_RESTORE_BODY, is_first_or_last).await?;
+    let RestoreRequest { step, shard, handovers, table, rows } = call.json_logged_if(MAX_RESTORE_BODY, is_first_or_last).await?;
     let (app, rows) = (call.app, rows.iter().flatten().map(|row| &**row).collect::<Vec<_>>());
-    Ok(json(&Restored { done: restoring::take_step(&app, step.into(), shard, table.as_deref(), &rows).await? }))
+    let request = restoring::Request { step: step.into(), shard, handovers, table: table.as_deref(), rows: &rows };
+    Ok(json(&Restored { done: restoring::take_step(&app, &request).await? }))
 }

@@ -29,10 +29,23 @@ const PATIENCE_WITH_A_MOVE: i64 = 2;
 /// What an isolate keeps between invocations. Nothing depends on it for being right.
 #[derive(Default)]
 pub struct Memory {
-    with_test_keys: Arc<Learnt>,
-    with_live_keys: Arc<Learnt>,
-    without_keys: Arc<Learnt>,
+    /// An isolate can outlive a change of its bindings, so this is kept for each mode and number of shards.
+    learnt: Mutex<Vec<(Deployment, Arc<Learnt>)>>,
     cache: Mutex<Cache>,
+}
+
+type Deployment = (Option<&'static str>, Option<u16>);
+
+impl Memory {
+    fn learnt_as(&self, deployment: Deployment) -> Arc<Learnt> {
+        let mut all = self.learnt.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = all.iter().find(|(other, _)| *other == deployment).map(|(_, learnt)| learnt.clone());
+        known.unwrap_or_else(|| {
+            let learnt = Arc::<Learnt>::default();
+            all.push((deployment, learnt.clone()));
+            learnt
+        })
+    }
 }
 
 #[derive(Clone)]
@@ -72,15 +85,11 @@ impl App {
         }
         // Settings that are wrong must not claim a new database for their mode.
         let mode = settings.mode().filter(|_| settings.problems.is_empty());
-        let learnt = match mode {
-            Some("live") => &memory.with_live_keys,
-            Some(_) => &memory.with_test_keys,
-            None => &memory.without_keys,
-        };
         // Nor may they fix the number of shards.
         let shards = shards.filter(|_| settings.problems.is_empty());
+        let learnt = memory.learnt_as((mode, shards.as_ref().map(|_| settings.shard_count)));
         let shards = shards.map(|port| ShardSet::new(port, settings.shard_count, host.clone()));
-        let store = Store::new(database, shards, mode, learnt.clone());
+        let store = Store::new(database, shards, mode, learnt);
         Self(Arc::new(Invocation {
             settings,
             store,

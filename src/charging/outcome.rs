@@ -49,14 +49,29 @@ pub async fn record(app: &App, account: &AccountId, before: Charge, outcome: &Ou
     batch.add(charges::save(account, &charge, outcome.next_try(&charge, now)));
     let is_passing = matches!(outcome, Outcome::Fault(error) if !needs_a_person(error, &charge, now));
     let obstacle = (!is_passing).then(|| (stuck(&charge), stuck(&before)));
+    let mut has_set_alerts = false;
     for (condition, earlier) in obstacle.into_iter().chain([(unpaid(&charge), unpaid(&before))]) {
         if condition.message.is_some() || earlier.message.is_some() {
             // A charge that has ended is not tried again, so its alert must not wait for a second commit.
             batch.add_first(alerts::set(&condition, Some(account), now));
             app.want(Job::Announce, now);
+            has_set_alerts = true;
         }
     }
-    Ok(unless_lost(app.store.run(batch).await)?.map(|_| charge))
+    let is_stored = unless_lost(app.store.run(batch).await)?.is_some();
+    if !is_stored && has_set_alerts && app.store.has_shards() {
+        correct_alerts(app, account, &charge.id).await?;
+    }
+    Ok(is_stored.then_some(charge))
+}
+
+/// The directory has taken this try's alerts before the shard refused the try, so they are set from what is stored.
+async fn correct_alerts(app: &App, account: &AccountId, id: &str) -> Result<()> {
+    let (newest, mut batch) = (app.store.all(charges::newest(account)).await?, Batch::default());
+    for condition in newest.iter().filter(|charge| charge.id == id).flat_map(|charge| [stuck(charge), unpaid(charge)]) {
+        batch.add(alerts::set(&condition, Some(account), app.now()));
+    }
+    Ok(app.store.run(batch).await.map(drop)?)
 }
 
 impl Outcome {

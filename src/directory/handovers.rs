@@ -4,7 +4,7 @@ use billing::{AccountId, Key};
 
 use super::sql;
 use crate::account::parcels::ParcelRow;
-use crate::ports::Statement;
+use crate::ports::{Place, Statement};
 use crate::store::bind::Json;
 use crate::store::{Batch, Query, Slot};
 
@@ -41,4 +41,10 @@ pub fn guard_new(keys: &[&Key]) -> Statement {
 /// Has a row if a benefit and its subscription are on different accounts.
 pub fn stray_benefit(subscription: &Key) -> Query<bool> {
     statement!(sql::HandoverStrayBenefit { subscription }).into()
+}
+
+/// Counts a parcel that has left or reached the place, if that is a shard.
+pub fn count_parcel(place: Place) -> Option<Statement> {
+    let Place::Shard(shard) = place else { return None };
+    Some(statement!(sql::ParcelCount { shard: i64::from(shard) }))
 }

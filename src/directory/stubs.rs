@@ -15,7 +15,7 @@ use crate::account::settlement::Commit;
 use crate::account::{accounts, handover};
 use crate::ports::{Place, Statement};
 use crate::store::bind::Json;
-use crate::store::{Batch, Query};
+use crate::store::Batch;
 
 /// All that a stub keeps of a fact.
 #[derive(Serialize)]
@@ -174,9 +174,4 @@ fn put(table: &str, parcel: Option<(&AccountId, &str)>, rows: Option<&str>) -> O
         "checkouts" => statement!(sql::StubPutCheckouts { rows }),
         _ => return None,
     })
-}
-
-/// Lists the objects among a JSON array of a shard's rows that another account has by now.
-pub fn moved_since(rows: &str) -> Query<Key> {
-    statement!(sql::StubFindMoved { rows }).into()
 }

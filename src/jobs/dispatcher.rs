@@ -6,18 +6,14 @@ use serde_json::json;
 
 use crate::App;
 use crate::app::agenda::{Job, STEP_CALLS};
-use crate::app::crons::{DAILY, QUARTER_HOURLY};
 use crate::app::queue::{enqueue, take_agenda};
 use crate::charging::collect;
-use crate::directory::jobs;
-use crate::error::Result;
 use crate::inbox::{attempt, catch_up};
+use crate::jobs::due_work::find_work;
 use crate::jobs::{announce, archive, notify, purge, sweep};
-use crate::operating::{reconcile, restores, watch};
-use crate::ports::Place;
+use crate::operating::{reconcile, watch};
 use crate::reporting::totals;
 use crate::sharding::moving;
-use crate::store::Batch;
 
 impl Job {
     fn all(app: &App) -> impl Iterator<Item = Self> {
@@ -80,61 +76,6 @@ pub async fn scheduled(app: App, cron: &str) {
     work(&app, 4, reporting).await;
     enqueue(&app, take_agenda(&app)).await;
     app.log("info", "cron", json!({"cron": cron}));
-}
-
-async fn find_work(app: &App, cron: &str) -> Result<()> {
-    let now = app.now();
-    let daily = DAILY.contains(&cron);
-    let mut batch = Batch::of_run(now);
-    if !daily {
-        restores::look_for_a_gap(app, &mut batch);
-    }
-    batch.add(jobs::heartbeat(if daily { cron } else { QUARTER_HOURLY }, now));
-    let due = batch.ask(jobs::agenda());
-    let due = app.store.run(batch).await?.one(&due)?;
-    if !daily {
-        app.cache().cron_recorded_at = Some(now);
-    }
-    let stored = |name: &str| Some(due.jobs.get(name).copied().unwrap_or_default());
-    let in_place = |place, own: &jobs::Agenda| {
-        let mut found =
-            vec![(Job::Sweep(place), own.sweep), (Job::Collect(place), own.collect), (Job::Notify(place), own.notify)];
-        if !daily {
-            found
-                .extend([(Job::Totals(place), own.totals), (Job::Archive(place), stored(&Job::Archive(place).name()))]);
-        }
-        found
-    };
-    let mut found = in_place(Place::Directory, &due);
-    if app.store.has_shards() {
-        found.push((Job::Move, app.store.read_layout().await?.is_in_a_step().then_some(now)));
-        // A shard that does not answer is left to the job that watches, which opens its alert.
-        for (place, answer) in app.store.places().skip(1).zip(app.store.poll_shards(jobs::agenda()).await?) {
-            found.extend(answer.iter().flat_map(|(own, _)| in_place(place, own)));
-        }
-    }
-    if !daily {
-        found.extend([
-            (Job::Retry, due.retry),
-            (Job::Reconcile, due.reconcile),
-            (Job::Purge, stored(&Job::Purge.name())),
-        ]);
-        found.extend(Job::all(app).filter(|job| matches!(job, Job::CatchUp(_))).map(|job| (job, stored(&job.name()))));
-        if due.reconcile.is_none() && stored(reconcile::DAILY_RUN) <= Some(now) {
-            reconcile::start_daily(app).await?;
-        }
-    }
-    for (job, at) in found {
-        // A retry that falls due before the next run may have lost its message.
-        let until =
-            if matches!(job, Job::Retry | Job::Collect(_) | Job::Notify(_)) { now.plus(15 * MINUTE) } else { now };
-        at.filter(|at| *at <= until).inspect(|at| app.want(job, *at));
-    }
-    app.want(Job::Watch, now);
-    if due.unannounced {
-        app.want(Job::Announce, now);
-    }
-    Ok(())
 }
 
 fn is_usable(app: &App) -> bool {

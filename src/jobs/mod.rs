@@ -3,6 +3,7 @@
 pub mod announce;
 mod archive;
 pub mod dispatcher;
+mod due_work;
 pub mod notify;
 mod purge;
 mod sweep;

@@ -26,17 +26,19 @@ pub async fn step(app: &App, place: Place) -> Result<()> {
     let mut has_more = i64::try_from(due.len()) == Ok(PAGE);
     due.dedup();
     let left = if due.is_empty() { vec![] } else { settle_together(app, &due).await.unwrap_or(due) };
+    let mut outcome = Ok(());
     for account in &left {
         if !app.has_room(CALLS_FOR_ONE) {
             has_more = true;
             break;
         }
-        settle_alone(app, account).await?;
+        // An account whose shard is down cannot even be set aside, and must not hold up the others.
+        outcome = outcome.and(settle_alone(app, account).await);
     }
-    if has_more {
+    if has_more && outcome.is_ok() {
         app.want(Job::Sweep(place), app.now());
     }
-    Ok(())
+    outcome
 }
 
 /// Gives the accounts that are left, because they have a handover to finish first.

@@ -1,6 +1,6 @@
 //! An operator's word on whose customer somebody is.
 
-use billing::facts::Customer;
+use billing::facts::{Benefit, Customer};
 use billing::settle::Occasion;
 use billing::snapshot::Names;
 use billing::{AccountId, Key};
@@ -106,12 +106,18 @@ pub(super) async fn give_customer(app: &App, provider: &dyn Provider, id: &str, 
 
 /// Moves the benefits that belong to the customer itself, and not to one of its subscriptions.
 async fn move_own_benefits(app: &App, customer: &Key, from: &AccountId, to: &AccountId) -> Result<()> {
-    for (subject, benefit) in &load_account(app, from).await?.benefits {
-        if benefit.customer.as_ref() == Some(customer) && benefit.subscription.is_none() {
+    // A handover that loses to another request does nothing. Each turn uses calls, so this ends.
+    loop {
+        let stored = load_account(app, from).await?;
+        let is_own = |benefit: &&Benefit| benefit.customer.as_ref() == Some(customer) && benefit.subscription.is_none();
+        let own: Vec<_> = stored.benefits.values().filter(is_own).collect();
+        if own.is_empty() {
+            return Ok(());
+        }
+        for Benefit { key: subject, .. } in own {
             hand_over(app, from, &Departure { subject, to, revision: None, is_deleted: false }).await?;
         }
     }
-    Ok(())
 }
 
 async fn read_subscriptions(app: &App, provider: &dyn Provider, customer: &str, account: &AccountId) -> Result<()> {

@@ -45,7 +45,11 @@ async fn find(app: &App, text: &str) -> Result<Vec<Match>> {
         found.extend(rows.all(slot)?);
     }
     // The directory does not know the accounts in shards that have never bought anything.
-    for account in [text.min(text.trim()), text.max(text.trim())].into_iter().filter_map(AccountId::new).filter(|_| app.store.has_shards()) {
+    for account in [text.min(text.trim()), text.max(text.trim())]
+        .into_iter()
+        .filter_map(AccountId::new)
+        .filter(|_| app.store.has_shards())
+    {
         if found.iter().all(|one| one.kind != "account" || one.id != account.as_str()) {
             found.extend(app.store.first(accounts::find(&account)).await?.map(Match::of_account));
         }

@@ -114,5 +114,6 @@ async fn deliver_parcel(app: &App, subject: &Key, to: &AccountId, balances: &[Ba
     let mut batch = Batch::default();
     stubs::put_parcel(&mut batch, to, id);
     batch.add(handovers::remove_parcel(to, id));
+    batch.extend(handovers::count_parcel(app.store.likely_home(to)));
     Ok(app.store.run(batch).await.map(drop)?)
 }

@@ -48,6 +48,7 @@ pub async fn finish(app: &App, intent: &Intent) -> Result<Vec<i64>> {
     if let Some((subject, to)) = intent.subject.as_ref().zip(intent.to.as_ref()).filter(|_| is_done) {
         batch.extend(parcel.iter().map(|row| handovers::add_to_parcel(subject, to, row)));
         batch.add(handovers::move_alerts(subject, account, to));
+        batch.extend(handovers::count_parcel(app.store.likely_home(account)));
         stubs::remove(&mut batch, account, subject, to, id);
     } else if is_done && intent.kind == IntentKind::Deletion {
         stubs::mark_deleted(&mut batch, account, now);

@@ -14,7 +14,7 @@ use super::tables::{Table, Tables};
 use crate::App;
 use crate::error::{Error, Result, unless_lost};
 use crate::ports::Place;
-use crate::store::Batch;
+use crate::store::{Batch, Query};
 
 const PAGE: i64 = 1000;
 /// In seconds.
@@ -38,15 +38,28 @@ pub struct Page {
     pub rows: Vec<Box<RawValue>>,
 }
 
-/// Gives some pages, and the cursor for the next ones unless the export is complete. It is safe to repeat.
-pub async fn next_pages(app: &App, cursor: Option<&str>) -> Result<(Vec<Page>, Option<String>)> {
+#[derive(Debug, Default)]
+pub struct Export {
+    pub pages: Vec<Page>,
+    /// For each shard, how many handovers have left or reached it. Only the first reply has them.
+    pub handovers: Option<Vec<i64>>,
+    /// There is none once the export is complete.
+    pub next_cursor: Option<String>,
+}
+
+/// It is safe to repeat.
+pub async fn next_pages(app: &App, cursor: Option<&str>) -> Result<Export> {
     require_complete_move(app).await?;
-    let (now, mut pages) = (app.now(), vec![]);
+    let (now, mut pages, mut handovers) = (app.now(), vec![], None);
     let mut cursor = match cursor {
         Some(text) => {
             Cursor::read(text).ok_or_else(|| Error::Invalid("`cursor` is not one that an export has given".into()))?
         }
-        None => begin(app, now).await?,
+        None => {
+ let (cursor, counts) = begin(app, now).await?;
+ handovers = Some(counts);
+ cursor
+ }
     };
     let export = &cursor.export.clone();
     // A shard stays paused until the next request shows that its last page has arrived.
@@ -55,7 +68,7 @@ pub async fn next_pages(app: &App, cursor: Option<&str>) -> Result<(Vec<Page>, O
     }
     if cursor.shard >= app.settings.shard_count {
         app.store.write(statement!(sql::ExportEnd { export })).await?;
-        return Ok((pages, None));
+        return Ok(Export::default());
     }
     let renewal = statement!(sql::ExportRenew { export, now, until: now.plus(PATIENCE) });
     unless_lost(app.store.write(renewal).await)?.ok_or_else(lapsed)?;
@@ -70,7 +83,8 @@ pub async fn next_pages(app: &App, cursor: Option<&str>) -> Result<(Vec<Page>, O
         room -= i64::try_from(rows.len()).unwrap_or(room);
         pages.extend((!rows.is_empty()).then_some(Page { shard: cursor.shard, table: table.name, rows }));
     }
-    Ok((pages, Some(BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(&cursor).unwrap_or_default()))))
+    let next_cursor = Some(BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(&cursor).unwrap_or_default()));
+    Ok(Export { pages, handovers, next_cursor })
 }
 
 impl Cursor {
@@ -94,11 +108,17 @@ fn lapsed() -> Error {
     )
 }
 
-async fn begin(app: &App, now: Time) -> Result<Cursor> {
-    let export = app.new_id("export");
-    unless_lost(app.store.write(statement!(sql::ExportBegin { export, until: now.plus(PATIENCE) })).await)?
-        .ok_or(Error::Contended)?;
-    Ok(Cursor { export, shard: 0, table: None, after: None })
+async fn begin(app: &App, now: Time) -> Result<(Cursor, Vec<i64>)> {
+    let (export, mut batch) = (app.new_id("export"), Batch::default());
+    batch.add(statement!(sql::ExportBegin { export, until: now.plus(PATIENCE) }));
+    let counts: Vec<_> = (0..app.settings.shard_count).map(|shard| batch.ask(handover_count(shard))).collect();
+    let rows = unless_lost(app.store.run(batch).await)?.ok_or(Error::Contended)?;
+    let counts = counts.iter().map(|count| rows.one(count)).collect::<Result<_, _>>()?;
+    Ok((Cursor { export, shard: 0, table: None, after: None }, counts))
+}
+
+pub(super) fn handover_count(shard: u16) -> Query<i64> {
+    statement!(sql::RestoreHandoverCount { shard: i64::from(shard) }).into()
 }
 
 pub(super) async fn resume(app: &App, shard: u16, by: &str) -> Result<()> {

@@ -15,11 +15,14 @@ use crate::error::{Error, Result, unless_lost};
 use crate::ports::{OutOfCalls, Place, Statement};
 use crate::store::Batch;
 use crate::store::layout::shard_of;
+use crate::store::bind::Json;
 
 pub const PAGE: i64 = 1000;
 /// D1 answers nobody else while it sums them up, so this is a fraction of a second's work.
 const PAGES_COMPARED_AT_ONCE: i64 = 100;
 const PAGES_COPIED_AT_ONCE: usize = 5;
+/// Nobody waits for an early copy, so a request does little of it. The second stretch shows that there is no more.
+const EARLY_STRETCHES_IN_A_REQUEST: usize = 2;
 
 /// An account, and the place of its newest entry.
 pub type Ledger = (AccountId, i64);
@@ -78,34 +81,52 @@ impl Copy<'_> {
         .await
     }
 
-    /// An early copy goes on where the shard's ends. The last one compares every page.
-    pub async fn long_ledger(&self, (account, newest): &Ledger) -> Result<()> {
-        let (store, shard) = (&self.app.store, self.shard_of(account.as_str()));
-        let copied: i64 = store.one(statement!(sql::PageLastEntry { account }).at(shard).into()).await?;
-        let mut first_page = if self.is_early { copied / PAGE } else { 0 };
-        while first_page <= newest / PAGE {
-            let (first, end) = (first_page * PAGE, (first_page + PAGES_COMPARED_AT_ONCE) * PAGE);
-            let sums = statement!(sql::PageFingerprints { account, first, end, size: PAGE });
-            let mut batch = self.guarded(shard);
-            let (copies, originals) = (batch.ask(sums.clone().at(shard).into()), batch.ask(sums.into()));
-            let Some(rows) = unless_lost(store.run(batch).await)? else { return Ok(()) };
-            let (copies, originals): (Vec<(i64, String)>, Vec<(i64, String)>) =
-                (rows.all(&copies)?, rows.all(&originals)?);
-            // A page that the archive has emptied is only among the copies.
-            let emptied = copies.iter().filter(|(page, _)| originals.iter().all(|(other, _)| other != page));
-            let stale = originals.iter().filter(|page| !copies.contains(page)).chain(emptied);
-            let stale: Vec<_> = stale.map(|(page, _)| (account, *page)).collect();
-            for pages in stale.chunks(PAGES_COPIED_AT_ONCE) {
-                self.check_room()?;
-                self.pages(pages).await?;
-            }
-            first_page += PAGES_COMPARED_AT_ONCE;
-            // That was enough for one request, and nobody is waiting for an early copy.
-            if self.is_early && stale.len() > PAGES_COPIED_AT_ONCE && first_page <= newest / PAGE {
-                return Err(Error::OutOfCalls(OutOfCalls));
-            }
+    /// An early copy goes on where the shard's ends.
+    pub async fn early(&self, account: &AccountId) -> Result<()> {
+        let last = statement!(sql::PageLastEntry { account }).at(self.shard_of(account.as_str()));
+        let mut next = Some(self.app.store.one::<i64>(last.into()).await? / PAGE);
+        for _ in 0..EARLY_STRETCHES_IN_A_REQUEST {
+            let Some(page) = next else { return Ok(()) };
+            next = self.stretch(account, page).await?;
+        }
+        next.map_or(Ok(()), |_| Err(Error::OutOfCalls(OutOfCalls)))
+    }
+
+    /// The last copy compares every page. It goes on from `compared`, which it keeps up to date for the next request.
+    pub async fn last(&self, account: &AccountId, compared: Option<&(AccountId, i64)>) -> Result<()> {
+        let mut next = match compared {
+            Some((reached, _)) if reached > account => None,
+            Some((reached, page)) if reached == account => Some(*page),
+            _ => Some(0),
+        };
+        while let Some(page) = next {
+            let note = statement!(sql::MoveNoteCompared { through: self.through, compared: Json(&(account, page)) });
+            self.app.store.write(note).await?;
+            next = self.stretch(account, page).await?;
         }
         Ok(())
+    }
+
+    /// Compares some pages with their copies, and copies those that differ. Gives the next page that has an entry.
+    async fn stretch(&self, account: &AccountId, first_page: i64) -> Result<Option<i64>> {
+        self.check_room()?;
+        let (shard, first, end) = (self.shard_of(account.as_str()), first_page * PAGE, (first_page + PAGES_COMPARED_AT_ONCE) * PAGE);
+        let mut batch = self.guarded(shard);
+        let [(copies, next_copy), (originals, next_original)] = [shard, Place::Directory].map(|place| {
+            let sums = statement!(sql::PageFingerprints { account, first, end, size: PAGE }).at(place);
+            let next = statement!(sql::PageNextEntry { account, end }).at(place);
+            (batch.ask::<(i64, String)>(sums.into()), batch.ask::<Option<i64>>(next.into()))
+        });
+        let Some(rows) = unless_lost(self.app.store.run(batch).await)? else { return Ok(None) };
+        let (copies, originals) = (rows.all(&copies)?, rows.all(&originals)?);
+        // A page that the archive has emptied is only among the copies.
+        let emptied = copies.iter().filter(|(page, _)| originals.iter().all(|(other, _)| other != page));
+        let stale = originals.iter().filter(|page| !copies.contains(page)).chain(emptied);
+        for pages in stale.map(|(page, _)| (account, *page)).collect::<Vec<_>>().chunks(PAGES_COPIED_AT_ONCE) {
+            self.check_room()?;
+            self.pages(pages).await?;
+        }
+        Ok([rows.one(&next_copy)?, rows.one(&next_original)?].into_iter().flatten().min().map(|seq| seq / PAGE))
     }
 
     async fn pages(&self, pages: &[(&AccountId, i64)]) -> Result<()> {

@@ -43,9 +43,10 @@ pub async fn progress(app: &App) -> Result<Progress> {
 /// Takes steps for a few seconds.
 pub async fn go_on(app: &App) -> Result<Progress> {
     let (started, tables) = (app.host.now(), Tables::read(app).await?);
-    while app.has_room(STEP_CALLS) && app.host.now() - started < PATIENCE_MILLIS {
+    while app.has_room(STEP_CALLS) {
         let layout = app.store.read_layout().await?;
-        if layout.is_complete() {
+        let has_waiting_accounts = layout.moved_through != layout.moving_through;
+        if layout.is_complete() || (app.host.now() - started > PATIENCE_MILLIS && !has_waiting_accounts) {
             break;
         }
         match advance(app, &tables, &layout).await {
@@ -103,9 +104,13 @@ async fn begin_step(app: &App, tables: &Tables, after: &str) -> Result<()> {
     // The last step also takes every id to come, or new accounts could keep the move from ever ending.
     let is_last_step = count == next.len() && i64::try_from(count) != Ok(MOST_ACCOUNTS);
     let through = last.filter(|_| !is_last_step).map_or_else(last_id, |(account, _)| account.to_string());
-    if let Some(ledger) = last.filter(|ledger| ledgers::is_long(ledger)) {
-        Copy { through: &through, ..copy }.long_ledger(ledger).await?;
+    if let Some((account, _)) = last.filter(|ledger| ledgers::is_long(ledger)) {
+        Copy { through: &through, ..copy }.early(account).await?;
     }
+    // No account is made to wait for a shard that is down already.
+    let mut needed = BTreeMap::new();
+    needed.extend(next.iter().take(count.max(1)).map(|(account, _)| (copy.shard_of(account.as_str()), vec![])));
+    copy.write(needed).await?;
     unless_lost(app.store.write(statement!(sql::MoveBeginStep { after, through })).await).map(drop)
 }
 
@@ -121,8 +126,8 @@ async fn copy(copy: &Copy<'_>, layout: &Layout) -> Result<()> {
     if layout.round == 0 {
         let ledgers = accounts(app, after, through, ALL).await?;
         copy.short_ledgers(&ledgers).await?;
-        for ledger in ledgers.iter().filter(|ledger| ledgers::is_long(ledger)) {
-            copy.long_ledger(ledger).await?;
+        for (account, _) in ledgers.iter().filter(|ledger| ledgers::is_long(ledger)) {
+            copy.last(account, layout.compared.as_ref()).await?;
         }
     }
     let mut reads = Batch::default();

@@ -5,24 +5,28 @@ use billing::time::Time;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::exporting::{require_complete_move, resume};
+use super::exporting::{handover_count, require_complete_move, resume};
 use super::sql;
 use super::tables::{Table, Tables, as_arrays};
 use crate::App;
-use crate::directory::{erasure, stubs};
+use crate::directory::{erasure, stats, stubs};
 use crate::error::{Error, Result, unless_lost};
 use crate::ports::{Place, Statement};
 use crate::store::Batch;
 use crate::store::layout::shard_of;
+use crate::account::accounts;
+use crate::app::agenda::STEP_CALLS;
+use crate::store::bind::Json;
 
 const RESTORE: &str = "restore";
 /// A shard that is half restored must never answer, however long the rest takes.
 const FOR_GOOD: i64 = 1 << 52;
 const ROWS_CLEARED_AT_ONCE: i64 = 5000;
+const DELETED_AT_ONCE: i64 = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
-    /// Refuses rows that cannot be restored, and changes nothing.
+    /// Refuses what cannot be restored, and changes nothing.
     Check,
     /// Pauses the shard, and deletes some of what it has.
     Clear,
@@ -46,25 +50,50 @@ struct AccountHead {
     deleted_at: Option<Time>,
 }
 
+pub struct Request<'a> {
+    pub step: Step,
+    pub shard: u16,
+    /// The export's count for the shard.
+    pub handovers: Option<i64>,
+    pub table: Option<&'a str>,
+    pub rows: &'a [&'a RawValue],
+}
+
 /// Gives `false` if the same step must be taken again.
-pub async fn take_step(app: &App, step: Step, shard: u16, table: Option<&str>, rows: &[&RawValue]) -> Result<bool> {
+pub async fn take_step(app: &App, &Request { step, shard, handovers, table, rows }: &Request<'_>) -> Result<bool> {
     require_complete_move(app).await?;
-    if shard >= app.settings.shard_count {
+    let count = app.settings.shard_count;
+    if shard >= count {
+        return Err(Error::Invalid(format!("`shard` must be below SHARD_COUNT, which is {count}")));
+    }
+    if let Some(exported) = handovers {
+        check_handovers(app, shard, exported).await?;
+    }
+    match (step, table, handovers) {
+        (Step::Clear, ..) => clear(app, shard).await,
+        (Step::Open, _, Some(handovers)) => open(app, shard, handovers).await,
+        (Step::Open, _, None) => Err(Error::Invalid("`handovers` is needed to open a shard".into())),
+        (Step::Check, None, _) => Ok(true),
+        (_, table, _) => take_rows(app, step, shard, table.unwrap_or_default(), rows).await,
+    }
+}
+
+/// What has been handed over since the export would be on two accounts, or on none.
+async fn check_handovers(app: &App, shard: u16, exported: i64) -> Result<()> {
+    if app.store.one(handover_count(shard)).await? > exported {
         return Err(Error::Invalid(format!(
-            "`shard` must be below SHARD_COUNT, which is {}",
-            app.settings.shard_count
+            "a link or a merge has moved something to or from shard {shard} since the export; restore every shard"
         )));
     }
+    Ok(())
+}
+
+async fn take_rows(app: &App, step: Step, shard: u16, table: &str, rows: &[&RawValue]) -> Result<bool> {
     let tables = Tables::read(app).await?;
-    match step {
-        Step::Clear => return clear(app, &tables, shard).await,
-        Step::Open => return resume(app, shard, RESTORE).await.map(|()| true),
-        Step::Check | Step::Write | Step::Index => {}
-    }
-    let table = tables.named(table.unwrap_or_default())?;
+    let table = tables.named(table)?;
     let deleted = check_accounts(app, table, shard, rows)?;
     if step == Step::Check {
-        return check_holders(app, table, rows).await.map(|()| true);
+        return Ok(true);
     }
     let mut batch = Batch::despite_pause();
     if step == Step::Write {
@@ -89,15 +118,52 @@ fn pause(app: &App, shard: u16, is_renewal: bool) -> Statement {
     statement!(sql::ShardPause { by: RESTORE, is_renewal, now: app.now(), until: FOR_GOOD }).at(Place::Shard(shard))
 }
 
-async fn clear(app: &App, tables: &Tables, shard: u16) -> Result<bool> {
+async fn clear(app: &App, shard: u16) -> Result<bool> {
     let (place, mut batch, mut counts) = (Place::Shard(shard), Batch::despite_pause(), vec![]);
     batch.add(pause(app, shard, false));
-    for table in &tables.0 {
+    for table in &Tables::read(app).await?.0 {
         batch.add(table.fill(statement!(sql::RowsClear { limit: ROWS_CLEARED_AT_ONCE })).at(place));
         counts.push(batch.ask::<i64>(statement!(sql::RowsChanged {}).at(place).into()));
     }
     let rows = app.store.run(batch).await?;
-    Ok(counts.iter().all(|count| rows.one(count).is_ok_and(|count| count < ROWS_CLEARED_AT_ONCE)))
+    let is_empty = counts.iter().all(|count| rows.one(count).is_ok_and(|count| count < ROWS_CLEARED_AT_ONCE));
+    if is_empty && are_all_being_restored(app).await? {
+        let mut batch = Batch::default();
+        batch.extend([statement!(sql::RestoreDropParcels {}), statement!(sql::RestoreResetHandoverCounts {})]);
+        app.store.run(batch).await?;
+    }
+    Ok(is_empty)
+}
+
+async fn are_all_being_restored(app: &App) -> Result<bool> {
+    let shards = app.store.poll_shards(stats::shard()).await?;
+    Ok(shards.iter().all(|answer| answer.as_ref().is_ok_and(|(health, _)| health.is_being_restored)))
+}
+
+/// An account that has been deleted since the export is deleted again first.
+async fn open(app: &App, shard: u16, handovers: i64) -> Result<bool> {
+    let (place, mut after) = (Place::Shard(shard), String::new());
+    loop {
+        let mut deleted: Vec<AccountId> =
+            app.store.all(statement!(sql::RestoreDeletedAccounts { after, limit: DELETED_AT_ONCE }).into()).await?;
+        let Some(last) = deleted.last() else { break };
+        after = last.to_string();
+        deleted.retain(|account| shard_of(account.as_str(), app.settings.shard_count) == shard);
+        let mut batch = Batch::despite_pause();
+        let undeleted = batch.ask::<(AccountId, i64)>(statement!(sql::RestoreUndeleted { accounts: Json(&deleted) }).at(place).into());
+        for (account, version) in app.store.run(batch).await?.all(&undeleted)? {
+            if !app.has_room(STEP_CALLS) {
+                return Ok(false);
+            }
+            let mut batch = Batch::despite_pause();
+            batch.add(statement!(sql::RestoreEndCheckouts { account }).at(place));
+            batch.add(statement!(sql::RestoreEndCharges { account }).at(place));
+            accounts::erase(&mut batch, &account, version, app.now());
+            app.store.run(batch).await?;
+        }
+    }
+    app.store.write(statement!(sql::RestoreSetHandoverCount { shard: i64::from(shard), count: handovers })).await?;
+    resume(app, shard, RESTORE).await.map(|()| true)
 }
 
 /// Refuses a row of another shard's account, which nothing would ever read. Gives the accounts that are deleted.
@@ -120,17 +186,4 @@ fn check_accounts(app: &App, table: &Table, shard: u16, rows: &[&RawValue]) -> R
         }
     }
     Ok(deleted)
-}
-
-/// An object that has moved since the export would be on two accounts, and would grant to both.
-async fn check_holders(app: &App, table: &Table, rows: &[&RawValue]) -> Result<()> {
-    for rows in as_arrays(rows).iter().filter(|_| table.has_stubs()) {
-        if let Some(key) = app.store.first(stubs::moved_since(rows)).await? {
-            return Err(Error::Invalid(format!(
-                "{} has moved to another account since the export; restore D1 to the export's time, and then every shard",
-                key.id()
-            )));
-        }
-    }
-    Ok(())
 }

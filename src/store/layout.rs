@@ -1,6 +1,6 @@
 //! Where an account lives.
 
-use billing::MAX_TEXT_CHARS;
+use billing::{AccountId, MAX_TEXT_CHARS};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
@@ -17,6 +17,8 @@ pub struct Layout {
     pub cleared_through: String,
     /// How many pages of each table have been copied for the accounts that are moving.
     pub round: i64,
+    /// The account and the page up to which their long ledgers have been compared with the copies.
+    pub compared: Option<(AccountId, i64)>,
     pub accounts_moved: i64,
 }
 

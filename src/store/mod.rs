@@ -100,12 +100,14 @@ impl Store {
         mut statements: Vec<Statement>,
         first_ran_at: Option<Time>,
     ) -> Result<Committed, StoreError> {
+        // The Worker may be replaced by one with shards while an invocation runs, but hardly before its first batch.
+        let is_first_batch = self.budget.is_untouched();
         self.budget.spend()?;
         let (is_confirmed, mut checks) = (self.learnt.is_confirmed.load(Relaxed), vec![]);
         if first_ran_at.is_some() || (self.mode.is_some() && !is_confirmed) {
             checks.push(statement!(sql::ClaimInstallation { mode: self.mode, first_ran_at }));
         }
-        if self.shards.is_none() && !is_confirmed {
+        if self.shards.is_none() && !(is_confirmed && is_first_batch) {
             checks.push(statement!(sql::LayoutGuardNoShards {}));
         }
         let count = checks.len();

@@ -47,7 +47,8 @@ fn a_renewal_or_a_change_takes_two_round_trips_and_one_call_to_stripe() {
         let (subscription, max) = (w.buy_pro().subscription, w.max());
         // With shards: store the event, load, claim the new payment, commit, and finish the event. A change claims nothing.
         let (renewal, change) = if w.has_shards() { (5, 4) } else { (2, 2) };
-        let (calls, updated) = if w.is_polar() { (0, "subscription.updated") } else { (1, "customer.subscription.updated") };
+        let (calls, updated) =
+            if w.is_polar() { (0, "subscription.updated") } else { (1, "customer.subscription.updated") };
         w.spend(120);
         w.unheard(Action::Renew { subscription: subscription.clone() });
         let paid = w.take_payment();

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use crate::operating::shard_health::ShardReport;
 use crate::sharding::{exporting, moving, restoring};
+use crate::wire::convert;
 
 #[derive(Serialize, ToSchema)]
 pub struct Shards {
@@ -59,10 +60,19 @@ pub struct ExportRequest {
 
 #[derive(Serialize, ToSchema)]
 pub struct Export {
-    pub pages: Vec<ExportPage>,
+    pages: Vec<ExportPage>,
+    /// For each shard, how many handovers have left or reached it. Only the first reply has them, and a restore needs them.
+    #[schema(required)]
+    handovers: Option<Vec<i64>>,
     /// Send it within 20 seconds. It is null once the export is complete.
     #[schema(required)]
-    pub next_cursor: Option<String>,
+    next_cursor: Option<String>,
+}
+
+impl From<exporting::Export> for Export {
+    fn from(export: exporting::Export) -> Self {
+        Self { pages: convert(export.pages), handovers: export.handovers, next_cursor: export.next_cursor }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -84,6 +94,8 @@ impl From<exporting::Page> for ExportPage {
 pub struct RestoreRequest {
     pub step: RestoreStep,
     pub shard: u16,
+    /// The export's count for this shard. `open` needs it, and any step is refused if there have been more since.
+    pub handovers: Option<i64>,
     /// This and `rows` are those of an export's page, for `check`, `write` and `index`.
     pub table: Option<String>,
     #[schema(value_type = Option<Vec<Object>>)]
@@ -114,6 +126,6 @@ impl From<RestoreStep> for restoring::Step {
 
 #[derive(Serialize, ToSchema)]
 pub struct Restored {
-    /// False means that there is more to clear: send the same again.
+    /// False means that there is more to do: send the same again.
     pub done: bool,
 }

@@ -57,6 +57,11 @@ export class Installation {
     await this.#worker.clock((await this.now()) * 1000);
   }
 
+  /** The next deploy has the `SHARDS` binding. */
+  addShards(count: number): void {
+    this.#vars.SHARD_COUNT = String(count);
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.#worker?.stop(), this.sandbox.stop()]);
     this.network.close();

@@ -76,6 +76,11 @@ function withoutMisplacedFeature(reads: Record<string, Reply>): Record<string, R
   return Object.fromEntries(replies);
 }
 
+/** An open alert takes the wording of the Worker that last looked at its cause. */
+function withUsualWords(reads: Record<string, Reply>): Record<string, Reply> {
+  return JSON.parse(JSON.stringify(reads).replaceAll("Mend the cause", "Fix the cause"));
+}
+
 export async function assertReadsAsBefore(shop: Installation, reads: Record<string, Reply>): Promise<void> {
   assert.notDeepEqual(reads, {});
   const replies: Record<string, Reply> = {};
@@ -83,8 +88,8 @@ export async function assertReadsAsBefore(shop: Installation, reads: Record<stri
     const { status, body } = await shop.send("GET", path);
     replies[path] = { status, body };
   }
-  const now = withPaymentsAtHome(withoutMisplacedFeature(replies));
-  for (const [path, before] of Object.entries(withPaymentsAtHome(withoutMisplacedFeature(reads)))) {
+  const now = withPaymentsAtHome(withoutMisplacedFeature(withUsualWords(replies)));
+  for (const [path, before] of Object.entries(withPaymentsAtHome(withoutMisplacedFeature(withUsualWords(reads))))) {
     assert.deepEqual({ [path]: withoutNewFields(now[path], before) }, { [path]: before });
   }
 }

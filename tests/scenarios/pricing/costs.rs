@@ -41,7 +41,10 @@ fn the_first_spend_of_a_day_takes_at_most_three_round_trips() {
         for _ in 0..2 {
             let (round_trips, fetches) = w.cost(|w| w.spend(1));
             // With shards, the directory is asked apart from the account.
-            assert!(round_trips <= 3 + u64::from(w.has_shards()) && fetches == 0, "{round_trips} round trips, {fetches} fetches");
+            assert!(
+                round_trips <= 3 + u64::from(w.has_shards()) && fetches == 0,
+                "{round_trips} round trips, {fetches} fetches"
+            );
             assert_eq!(w.cost(|w| (w.spend(1), w.spend_from("images", 1).ok(), w.get("").ok())), (3, 0));
             w.wait(DAY);
         }

@@ -1,23 +1,24 @@
 //! Exporting the shards, and restoring them.
 
+use tallyhook::store::layout::shard_of;
+
 use super::moving::{everything, fill};
 use super::{SHARDS, far_and_near, home, link, on_shards};
 use crate::world::*;
 
-fn export_from(w: &mut World, mut cursor: Value) -> Vec<Value> {
-    let mut pages = vec![];
-    loop {
-        let reply = w.admin_post("/shards/export", json!({"cursor": cursor})).ok();
-        pages.extend(reply["pages"].as_array().unwrap().iter().cloned());
-        cursor = reply["next_cursor"].clone();
-        if cursor.is_null() {
-            return pages;
-        }
-    }
+struct Export {
+    pages: Vec<Value>,
+    handovers: Value,
 }
 
-fn export(w: &mut World) -> Vec<Value> {
-    export_from(w, Value::Null)
+fn export(w: &mut World) -> Export {
+    let mut reply = w.admin_post("/shards/export", json!({})).ok();
+    let mut export = Export { pages: vec![], handovers: reply["handovers"].clone() };
+    while !reply["next_cursor"].is_null() {
+        export.pages.extend(reply["pages"].as_array().unwrap().iter().cloned());
+        reply = w.admin_post("/shards/export", json!({"cursor": reply["next_cursor"]})).ok();
+    }
+    export
 }
 
 fn step(w: &mut World, step: &str, page: &Value) -> Reply {
@@ -26,7 +27,7 @@ fn step(w: &mut World, step: &str, page: &Value) -> Reply {
     w.admin_post("/shards/restore", body)
 }
 
-fn restore(w: &mut World, pages: &[Value]) {
+fn restore(w: &mut World, Export { pages, handovers }: &Export) {
     for shard in 0..SHARDS {
         step(w, "clear", &json!({"shard": shard})).shows("done=true");
     }
@@ -34,7 +35,7 @@ fn restore(w: &mut World, pages: &[Value]) {
         step(w, "write", page).ok();
     }
     for shard in 0..SHARDS {
-        step(w, "open", &json!({"shard": shard})).ok();
+        step(w, "open", &json!({"shard": shard, "handovers": handovers[usize::from(shard)]})).shows("done=true");
     }
 }
 
@@ -42,16 +43,16 @@ fn restore(w: &mut World, pages: &[Value]) {
 fn a_restore_brings_back_what_was_exported_and_reconciliation_what_was_paid_since() {
     on_shards(BOTH, |w| {
         fill(w);
-        let (before, pages) = (everything(w), export(w));
+        let (before, exported) = (everything(w), export(w));
         w.spend(70);
-        for page in &pages {
+        for page in &exported.pages {
             step(w, "check", page).ok();
         }
-        restore(w, &pages);
+        restore(w, &exported);
         assert_eq!(everything(w), before);
 
         w.buy_pack();
-        restore(w, &pages);
+        restore(w, &exported);
         w.admin_post("/reconciliations", json!({"repair": true})).ok();
         w.wait(MINUTE);
         w.shows("purchased=1670");
@@ -72,7 +73,7 @@ fn a_long_table_is_exported_in_pages_with_each_row_once() {
             ))
             .ok();
         }
-        let pages = export(w);
+        let pages = export(w).pages;
         let ledger: Vec<_> = pages.iter().filter(|page| page["table"] == "ledger").collect();
         let places =
             ledger.iter().flat_map(|page| page["rows"].as_array().unwrap()).map(|row| row["seq"].as_i64().unwrap());
@@ -107,14 +108,14 @@ fn an_export_pauses_one_shard_and_all_moves_and_both_end_if_it_stops() {
 fn a_shard_that_is_half_restored_answers_nobody_and_opens_an_alert() {
     on_shards(STRIPE, |w| {
         w.grant(5, "bonus");
-        let (pages, Place::Shard(shard)) = (export(w), home("ada")) else { unreachable!() };
-        step(w, "write", &pages[0]).refused(400, "invalid_request").shows("detail~cleared");
+        let (exported, Place::Shard(shard)) = (export(w), home("ada")) else { unreachable!() };
+        step(w, "write", &exported.pages[0]).refused(400, "invalid_request").shows("detail~cleared");
         step(w, "clear", &json!({"shard": shard})).ok();
         w.skip(DAY);
         w.get("").refused(503, "unavailable");
         w.cron(RETRY_CRON);
         w.alerts("shard_down")[0].shows("message~restore");
-        restore(w, &pages);
+        restore(w, &exported);
         w.shows("available=5");
     });
 }
@@ -122,20 +123,48 @@ fn a_shard_that_is_half_restored_answers_nobody_and_opens_an_alert() {
 #[test]
 fn rows_that_would_give_a_wrong_balance_are_refused_before_anything_is_cleared() {
     on_shards(STRIPE, |w| {
-        let [far, _] = far_and_near();
-        let bought = w.buy_pro();
-        let pages = export(w);
+        w.buy_pro();
+        let pages = export(w).pages;
         let subscriptions = pages.iter().find(|page| page["table"] == "subscriptions").unwrap();
         let mut elsewhere = subscriptions.clone();
         elsewhere["shard"] = ((elsewhere["shard"].as_u64().unwrap() + 1) % u64::from(SHARDS)).into();
         step(w, "check", &elsewhere).refused(400, "invalid_request").shows("detail~SHARD_COUNT");
         step(w, "check", &json!({"shard": 0, "table": "events", "rows": []})).refused(400, "invalid_request");
         step(w, "clear", &json!({"shard": SHARDS})).refused(400, "invalid_request");
+    });
+}
 
-        link(w, &bought, &far).ok();
-        step(w, "check", subscriptions)
-            .refused(400, "invalid_request")
-            .shows(&format!("detail~{}", bought.subscription));
+#[test]
+fn after_a_merge_neither_shard_can_be_restored_alone_and_all_together_can() {
+    on_shards(STRIPE, |w| {
+        let [far, _] = far_and_near();
+        w.grant(40, "bonus");
+        let exported = export(w);
+        let token = w.admin_post("/accounts/ada/merge", json!({"into": far})).ok().text("token");
+        w.admin_post("/accounts/ada/merge", json!({"into": far, "confirm": token})).shows("done=true");
+        for shard in ["ada", &far].map(|account| shard_of(account, SHARDS)) {
+            let alone = json!({"shard": shard, "handovers": exported.handovers[usize::from(shard)]});
+            for name in ["check", "clear", "open"] {
+                step(w, name, &alone).refused(400, "invalid_request").shows("detail~every");
+            }
+        }
+        restore(w, &exported);
+        w.shows("available=40");
+        w.as_account(&far, |w| w.shows("available=0"));
+    });
+}
+
+#[test]
+fn an_account_that_was_deleted_since_the_export_stays_deleted() {
+    on_shards(STRIPE, |w| {
+        let pack = w.pack();
+        w.post("/grants", json!({"amount": 5, "reason": "personal"})).ok();
+        w.click(&pack).ok();
+        let exported = export(w);
+        w.fetch(request("DELETE", &w.path(""), API_KEY, &Value::Null)).ok();
+        restore(w, &exported);
+        w.post("/spends", json!({"amount": 1})).refused(404, "not_found");
+        assert_eq!(w.sql("SELECT reason FROM ledger UNION SELECT draft FROM checkouts"), [json!({"reason": null})]);
     });
 }
 
@@ -146,7 +175,7 @@ fn a_directory_that_has_lost_its_stubs_gets_them_back() {
         for table in ["subscriptions", "payments", "reversals", "checkouts", "accounts"] {
             w.worker().sql_at(Place::Directory, &format!("DELETE FROM {table}"), &[]);
         }
-        for page in export(w) {
+        for page in export(w).pages {
             step(w, "index", &page).ok();
         }
         w.admin_get(&format!("/search?q={}", bought.subscription)).shows("data.0.account_id=ada");

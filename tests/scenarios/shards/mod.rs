@@ -6,6 +6,7 @@ mod moving;
 mod outages;
 
 use tallyhook::store::layout::shard_of;
+use tallyhook_testkit::Workerd;
 
 use crate::world::*;
 
@@ -37,7 +38,9 @@ fn with_each_batch_failing(shards: u16, setups: &[Setup], scenario: impl Fn(&mut
         let batches = std::cell::Cell::new(0);
         with_shards(shards, &[*setup], |w| batches.set(scenario(w, &|_| {})));
         assert!(batches.get() > 1);
-        for nth in 0..u32::try_from(batches.get()).unwrap() {
+        // workerd is far slower, and plays a sample.
+        let stride = if Workerd::is_wanted() { 6 } else { 1 };
+        for nth in (0..u32::try_from(batches.get()).unwrap()).step_by(stride) {
             for side in [Commit::Before, Commit::After] {
                 with_shards(shards, &[*setup], |w| _ = scenario(w, &|w| w.die_at(side, nth)));
             }

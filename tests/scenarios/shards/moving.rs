@@ -104,7 +104,7 @@ fn a_grant_keeps_its_id_and_meets_no_other_with_the_same() {
         }
         w.worker().bind_shards(1);
         while in_directory(w, "SELECT 1 FROM layout WHERE cleared_through > ''").is_empty() {
-            w.attempt(&|w| w.die_at(Commit::Before, 12), |w| w.admin_post("/shards/move", json!({})));
+            w.attempt(&|w| w.die_at(Commit::Before, 15), |w| w.admin_post("/shards/move", json!({})));
         }
         w.admin_get("/shards").shows("move.accounts_left=1");
         for account in ["a0", "zoe"] {
@@ -197,5 +197,38 @@ fn there_is_nothing_to_move_to_without_shards() {
     with_shards(0, STRIPE, |w| {
         w.admin_post("/shards/move", json!({})).refused(503, "not_configured").shows("detail~SHARDS");
         w.admin_get("/shards").refused(503, "not_configured");
+    });
+}
+
+#[test]
+fn a_ledger_that_is_too_long_for_one_request_is_compared_over_several_natively() {
+    with_shards_natively(0, STRIPE, |w| {
+        w.grant(5, "bonus");
+        // One entry in each of 300 stretches, with a gap in the middle as the archive leaves it.
+        w.sql(
+            "WITH RECURSIVE counter(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < 300)
+             INSERT INTO ledger (account_id, seq, nonce, kind, amount, balance_after, parts, source, effective_at, created_at)
+             SELECT 'ada', n * 100000 + (n > 150) * 1e9, 0, 'expiry', iif(n % 2, 1, -1), 5 + n % 2, '[]', '{\"type\":\"request\"}', 0, 0
+             FROM counter",
+        );
+        w.worker().bind_shards(SHARDS);
+        assert!((0..400).any(|_| w.admin_post("/shards/move", json!({})).ok()["done"] == true));
+        assert_eq!(w.worker().sql_at(home("ada"), "SELECT seq FROM ledger", &[]).len(), 301);
+    });
+}
+
+#[test]
+fn no_account_is_refused_for_a_shard_that_is_down_already() {
+    with_shards(0, STRIPE, |w| {
+        for account in ["ada", "ben", "cy"] {
+            w.as_account(account, |w| w.grant(5, "bonus"));
+        }
+        w.worker().bind_shards(SHARDS);
+        w.spend(1);
+        in_directory(w, "UPDATE layout SET moved_through = 'a', moving_through = 'a', cleared_through = 'a'");
+        w.worker().take_down(&[home("cy")]);
+        w.admin_post("/shards/move", json!({})).refused(503, "unavailable");
+        w.shows("available=4");
+        w.worker().take_down(&[]);
     });
 }

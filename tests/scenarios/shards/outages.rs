@@ -71,7 +71,6 @@ fn the_number_of_shards_is_fixed_once_it_is_used() {
         w.grant(50, "bonus");
         for (count, cause) in [("4", "what it was at first"), ("0", "from 1 to 256"), ("257", "from 1 to 256")] {
             w.set("SHARD_COUNT", count);
-            w.worker().restart();
             let refusal = w.post("/spends", json!({"amount": 1})).refused(503, "not_configured");
             assert!(refusal.text("detail").contains(cause), "{refusal}");
         }
@@ -85,7 +84,6 @@ fn a_worker_that_has_lost_its_shards_refuses_and_shows_no_empty_account_natively
     with_shards_natively(SHARDS, STRIPE, |w| {
         w.buy_pro();
         let shards = std::mem::take(&mut w.native().machine.shards);
-        w.worker().restart();
         w.get("").refused(503, "not_configured").shows("detail~SHARDS");
         w.native().machine.bind_shards(shards);
         w.shows("available=500");

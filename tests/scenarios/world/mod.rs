@@ -13,12 +13,12 @@ pub use api::{Reply, Shows, request};
 pub use provider::{keys, purchase};
 pub use runs::*;
 pub use serde_json::{Value, json};
+use tallyhook::store::layout::shard_of;
 pub use tallyhook_sandbox::*;
 pub use tallyhook_testkit::{
     ADMIN_KEY, ANNUAL_CRON, API_KEY, Backend, Commit, EXPIRY_CRON, NOTIFY_SECRET, Native, Outside, Place, RETRY_CRON,
     Usage,
 };
-use tallyhook::store::layout::shard_of;
 use tallyhook_testkit::{Machine, Sqlite, Workerd};
 
 /// April has 30 days, so half of the first month is 15.
