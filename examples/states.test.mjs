@@ -129,7 +129,7 @@ for (const provider of ["stripe", "polar"]) {
       await press("Make it");
       await page.getByRole("heading", { name: "Your plan is suspended" }).waitFor();
       await press("Update your card");
-      await press("Mend the card");
+      await press("Fix the card");
       await sees("Your card works.");
       await stack.worker.idle();
       await back();

@@ -6,7 +6,7 @@
 //! - [`Sandbox::take_events`] gives the webhooks that this caused, and [`Event::request`] signs one for any time.
 //! - [`Sandbox::handle`] answers API calls under `/stripe/v1` and `/polar/v1`.
 //! - [`Sandbox::truth`] shows every object, typed.
-//! - [`serve`] puts all of this on a loopback port.
+//! - [`serve`] puts all of this on a loopback port. Built to wasm, the same server runs inside Node.
 //!
 //! ```
 //! use tallyhook_sandbox::{Action, Interval, NewPrice, NewProduct, Purchase, Sandbox, metadata};
@@ -51,7 +51,8 @@ pub use api::Calls;
 pub use event::Event;
 pub use model::*;
 pub use sandbox::{Sandbox, Truth};
-pub use server::{Server, serve};
+#[cfg(not(target_arch = "wasm32"))]
+pub use server::host::{Server, serve};
 pub use settings::{Dunning, Ending, Settings, Shape};
 pub use table::Table;
 pub use time::{DAY, HOUR, Time, add_months, format_time, parse_time};

@@ -150,6 +150,10 @@ impl Sandbox {
         self.timers.insert((time, timer, id.to_owned()));
     }
 
+    pub(crate) fn ids_given(&self) -> u64 {
+        self.serials.values().sum()
+    }
+
     /// The next Stripe id with this prefix, or the next Polar UUID.
     pub(crate) fn new_id(&mut self, provider: Provider, prefix: &str) -> String {
         let serial = self.serials.entry(provider).or_default();

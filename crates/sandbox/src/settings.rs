@@ -21,6 +21,8 @@ pub struct Settings {
     pub stripe_managed_payments: bool,
     /// How Polar's portal bills a change of plan.
     pub polar_proration: Proration,
+    /// The currency in which every product that is made through Polar's API must have a price.
+    pub polar_currency: String,
     /// Added to every invoice and order.
     pub tax_percent: i64,
     /// How many lines a Stripe invoice embeds, and items a subscription, before `has_more`.
@@ -46,6 +48,7 @@ impl Default for Settings {
             polar_dunning: Dunning { retry_days: vec![2, 7, 14, 21], ending: Ending::Canceled },
             stripe_managed_payments: false,
             polar_proration: Proration::AlwaysInvoice,
+            polar_currency: "usd".into(),
             tax_percent: 0,
             embedded_lines: 10,
             polar_item_periods: true,

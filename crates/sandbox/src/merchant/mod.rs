@@ -1,6 +1,7 @@
-//! The calls with which a merchant sets up a shop and tests it. Tallyhook itself makes none of them, and
-//! `npm run verify` makes them all.
+//! The calls with which a merchant sets up a shop and tests it. The Worker makes none of them. The commands
+//! `verify` and `catalog push` do.
 
+mod currencies;
 mod polar;
 mod stripe;
 

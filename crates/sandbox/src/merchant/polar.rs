@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::currencies::least_polar_amount;
 use crate::{
     Attempt, Cart, Interval, Metadata, NewPrice, NewProduct,
     Provider::Polar,
@@ -14,16 +15,18 @@ use crate::{
     polar::{Answer, Error, body, check, find},
 };
 
-const LEAST_AMOUNT: i64 = 50;
+/// The currency of a price that names none, whatever the organization's is.
 const DEFAULT_CURRENCY: &str = "usd";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ProductFields {
     name: String,
+    description: Option<String>,
     #[serde(default)]
     metadata: Metadata,
     recurring_interval: Option<Interval>,
+    recurring_interval_count: Option<u32>,
     prices: Vec<PriceFields>,
 }
 
@@ -61,15 +64,31 @@ impl PriceFields {
                 (price_currency, tier.price_per_seat)
             }
         };
-        check(amount == 0 || amount >= LEAST_AMOUNT, "body.prices", "Amount must be at least 50")?;
-        Ok((currency.as_deref().unwrap_or(DEFAULT_CURRENCY).to_owned(), amount))
+        let currency = currency.as_deref().unwrap_or(DEFAULT_CURRENCY);
+        let least = least_polar_amount(currency)
+            .ok_or_else(|| Error::invalid("body.prices", &format!("{currency} is not a supported currency")))?;
+        check(amount == 0 || amount >= least, "body.prices", &format!("Amount must be at least {least}"))?;
+        Ok((currency.to_owned(), amount))
     }
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ProductChanges {
-    is_archived: bool,
+    name: Option<String>,
+    description: Option<String>,
+    /// It takes the place of all the metadata, where Stripe would merge it.
+    metadata: Option<Metadata>,
+    is_archived: Option<bool>,
+}
+
+fn check_name(name: &str) -> Result<(), Error> {
+    check((3..=64).contains(&name.chars().count()), "body.name", "String should have from 3 to 64 characters")
+}
+
+fn check_product_metadata(metadata: &Metadata) -> Result<(), Error> {
+    check(metadata.values().all(|value| value != ""), "body.metadata", "String should have at least 1 character")?;
+    check_metadata(metadata).map_err(Error::at("body.metadata"))
 }
 
 #[derive(Deserialize)]
@@ -87,9 +106,7 @@ impl Sandbox {
             ("POST", ["products", ""]) => self.create_polar_product(body(call)?),
             ("PATCH", ["products", id]) => {
                 find(&self.truth.products, id)?;
-                check(body::<ProductChanges>(call)?.is_archived, "body.is_archived", "The sandbox only archives.")?;
-                self.archive(id).map_err(Error::at("path.id"))?;
-                Ok(self.polar_product(&self.truth.products[id]))
+                self.update_polar_product(id, body(call)?)
             }
             ("DELETE", ["customers", id]) => {
                 find(&self.truth.customers, id)?;
@@ -101,17 +118,42 @@ impl Sandbox {
     }
 
     fn create_polar_product(&mut self, fields: ProductFields) -> Answer {
-        let ProductFields { name, metadata, recurring_interval: interval, prices } = fields;
-        check((3..=64).contains(&name.chars().count()), "body.name", "String should have from 3 to 64 characters")?;
+        let ProductFields { name, description, metadata, recurring_interval, recurring_interval_count, prices } =
+            fields;
+        check_name(&name)?;
+        check_product_metadata(&metadata)?;
+        let has_lone_count = recurring_interval.is_none() && recurring_interval_count.is_some();
+        check(!has_lone_count, "body.recurring_interval_count", "Input should be None")?;
         let per_seat = prices.iter().any(PriceFields::is_per_seat);
         let mut amounts = prices.iter().map(PriceFields::currency_and_amount).collect::<Result<BTreeMap<_, _>, _>>()?;
         let are_alike = amounts.len() == prices.len() && prices.iter().all(|price| price.is_per_seat() == per_seat);
         check(are_alike, "body.prices", "The sandbox takes one price in each currency, all of one type.")?;
         let message = "The organization's default presentment currency must be present in the prices.";
-        let amount = amounts.remove(DEFAULT_CURRENCY).ok_or_else(|| Error::invalid("body.prices", message))?;
-        let price = NewPrice { amount, currency_options: amounts, per_seat, interval, ..NewPrice::default() };
-        let made = self.define_product(NewProduct { provider: Polar, name, metadata, price, ..NewProduct::default() });
+        let currency = self.settings.polar_currency.clone();
+        let price = NewPrice {
+            amount: amounts.remove(&currency).ok_or_else(|| Error::invalid("body.prices", message))?,
+            currency: Some(currency),
+            currency_options: amounts,
+            per_seat,
+            interval: recurring_interval,
+            interval_count: recurring_interval_count,
+            ..NewPrice::default()
+        };
+        let made = self.define_product(NewProduct { provider: Polar, id: None, name, description, metadata, price });
         Ok(self.polar_product(&self.truth.products[&made.map_err(Error::at("body"))?.product]))
+    }
+
+    fn update_polar_product(&mut self, id: &str, changes: ProductChanges) -> Answer {
+        let ProductChanges { name, description, metadata, is_archived } = changes;
+        name.as_deref().map(check_name).transpose()?;
+        metadata.as_ref().map(check_product_metadata).transpose()?;
+        let product = &mut self.truth.products[id];
+        product.name = name.unwrap_or_else(|| product.name.clone());
+        product.description = description.or_else(|| product.description.clone());
+        product.metadata = metadata.unwrap_or_else(|| product.metadata.clone());
+        product.active = is_archived.map_or(product.active, |is_archived| !is_archived);
+        self.touch(id);
+        Ok(self.polar_product(&self.truth.products[id]))
     }
 
     /// Only a free product can be subscribed to this way, and no order is made for it.

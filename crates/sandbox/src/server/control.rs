@@ -78,12 +78,10 @@ impl Shared {
     }
 
     fn sign(&self, Signing { id, body, shape }: Signing) -> Result<Value, Refused> {
-        let event = lock(&self.sent).get(&id).cloned();
-        let mut event = event.ok_or_else(|| Refused(format!("No event '{id}' has been taken or delivered.")))?;
-        if let Some(shape) = shape {
-            event = lock(&self.sandbox).reissue(&event, shape)?;
-            lock(&self.sent).insert(event.id.clone(), event.clone());
-        }
+        let mut event = match shape {
+            Some(shape) => self.reissue(&id, shape)?,
+            None => self.sent_event(&id)?,
+        };
         event.body = body.map_or(event.body, String::into_bytes);
         Ok(self.signed(&event))
     }
@@ -96,7 +94,7 @@ impl Shared {
             require(loopback(url).is_some(), "The sandbox sends only to http:// URLs on this machine.")?;
         }
         if let Some(base) = &options.webhook_base {
-            lock(&self.sandbox).set_webhook_base(base);
+            self.set_webhook_base(base);
         }
         *lock(&self.options) = options;
         let mut deliveries = Vec::new();

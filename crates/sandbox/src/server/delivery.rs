@@ -7,15 +7,11 @@ use std::{
 };
 
 use http::{Request, Uri};
-use http_body_util::{BodyExt, Full};
-use hyper::{body::Bytes, client::conn::http1};
-use hyper_util::rt::TokioIo;
 use serde::Serialize;
 use serde_json::json;
-use tokio::net::TcpStream;
 
-use super::{Options, Shared, lock};
-use crate::{Action, Event, Made, Refused, Time};
+use super::{Options, Shared, host, lock};
+use crate::{Action, Made, Refused, Time};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -43,16 +39,7 @@ async fn send(mut request: Request<Vec<u8>>) -> Option<u16> {
     let host = request.uri().authority()?.as_str().parse().ok()?;
     request.headers_mut().insert("host", host);
     *request.uri_mut() = request.uri().path_and_query()?.clone().into();
-    let exchange = async {
-        let stream = TcpStream::connect(address).await.ok()?;
-        stream.set_nodelay(true).ok()?;
-        let (mut sender, connection) = http1::handshake(TokioIo::new(stream)).await.ok()?;
-        tokio::spawn(connection);
-        let (head, body) = sender.send_request(request.map(Full::<Bytes>::from)).await.ok()?.into_parts();
-        body.collect().await.ok()?;
-        Some(head.status.as_u16())
-    };
-    tokio::time::timeout(TIMEOUT, exchange).await.ok()?
+    host::send(address, request, TIMEOUT).await
 }
 
 impl Shared {
@@ -67,7 +54,7 @@ impl Shared {
                 deliveries.extend(self.flush(&mut told).await);
             }
         }
-        let made = lock(&self.sandbox).act_at(destination, action)?;
+        let made = self.act(destination, action)?;
         deliveries.extend(self.flush(&mut told).await);
         Ok((made, deliveries))
     }
@@ -96,17 +83,10 @@ impl Shared {
         deliveries
     }
 
-    pub(super) fn take_events(&self) -> Vec<Event> {
-        let events = lock(&self.sandbox).take_events();
-        lock(&self.sent).extend(events.iter().map(|event| (event.id.clone(), event.clone())));
-        events
-    }
-
     /// While `ticking` is on, the clock keeps pace with real time. The clock URL is told only when there are events.
     pub(super) async fn tick(self: Arc<Self>) {
-        let mut seconds = tokio::time::interval(Duration::from_secs(1));
-        loop {
-            seconds.tick().await;
+        for second in 1..u64::MAX {
+            self.wait_until(Duration::from_secs(second)).await;
             if !lock(&self.options).ticking {
                 continue;
             }

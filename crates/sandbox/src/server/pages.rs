@@ -39,7 +39,7 @@ impl Shared {
                     404,
                     "Not found",
                     None,
-                    "<p>There is no such page. The sandbox forgets all when it stops.</p>",
+                    "<p>There is no such page. It may be from before the sandbox was reset.</p>",
                 );
             }
         };

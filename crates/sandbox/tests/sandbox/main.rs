@@ -1,5 +1,6 @@
 //! The sandbox behaves as the providers do. `tests/shapes` checks its objects against their official packages.
 
+mod catalog;
 mod free_time;
 mod items;
 mod merchant;

@@ -15,19 +15,19 @@ struct Buyer {
     customer: String,
 }
 
-fn id(object: &Value) -> String {
+pub fn id(object: &Value) -> String {
     object["id"].as_str().unwrap().to_owned()
 }
 
 #[track_caller]
-fn post(shop: &mut Shop, path: &str, body: &str) -> Value {
+pub fn post(shop: &mut Shop, path: &str, body: &str) -> Value {
     let (status, object) = shop.call(&format!("POST {path}"), body);
     assert!((200..300).contains(&status), "{path}: {object}");
     object
 }
 
 #[track_caller]
-fn assert_refused(shop: &mut Shop, line: &str, body: &str, status: u16, words: &str) {
+pub fn assert_refused(shop: &mut Shop, line: &str, body: &str, status: u16, words: &str) {
     let (actual, error) = shop.call(line, body);
     assert!(actual == status && error.to_string().contains(words), "{line}: {actual} {error}");
 }

@@ -52,10 +52,10 @@ impl Sandbox {
     fn route_merchant(&mut self, call: &Call, params: &Params) -> Answer {
         match (call.method, call.route) {
             ("POST", ["products"]) => self.create_stripe_product(params),
-            ("POST", ["products", id]) => self.update_catalog("product", id, params),
+            ("POST", ["products", id]) => self.update_stripe_product(id, params),
             ("DELETE", ["products", id]) => self.delete_stripe_product(id, params),
             ("POST", ["prices"]) => self.create_stripe_price(params),
-            ("POST", ["prices", id]) => self.update_catalog("price", id, params),
+            ("POST", ["prices", id]) => self.update_stripe_price(id, params),
             ("POST", ["customers"]) if params.has("test_clock") => self.create_customer_on_clock(params),
             ("POST", ["customers", id]) => self.update_stripe_customer(id, params),
             ("DELETE", ["customers", id]) => self.delete_stripe_customer(id, params),

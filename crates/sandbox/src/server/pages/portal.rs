@@ -50,7 +50,7 @@ impl Sandbox {
         } else if customer.card_works {
             ("Your card works.", button("Make the card fail", "break", ""))
         } else {
-            ("Your card is being declined.", button("Mend the card", "mend", ""))
+            ("Your card is being declined.", button("Fix the card", "mend", ""))
         };
         format!("{html}<section><h2>Payment method</h2><p>{state}</p>{toggle}</section>{back}")
     }
