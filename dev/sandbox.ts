@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { Failure, root, run } from "../scripts/lib/command.ts";
+import { Failure, programFile, root, run } from "../scripts/lib/command.ts";
 import { json } from "../scripts/lib/http.ts";
 
 /** One of the actions in crates/sandbox/src/action.rs. */
@@ -61,19 +61,38 @@ export interface RunningSandbox {
   stop(): Promise<void>;
 }
 
+export interface SandboxOptions {
+  /** Default: a free one. */
+  port?: number;
+  /** Where its clock starts, in Unix seconds. */
+  now?: number;
+  /** Runs the wasm build, as the commands do. The native one is quicker, and `cargo test` has built it anyway. */
+  wasm?: boolean;
+  /** A file that keeps the wasm build's state and clock between runs. */
+  journal?: string;
+}
+
+/** Builds the native program. */
 export function buildSandbox(): void {
   run("cargo", ["build", "--package", "tallyhook-sandbox", "--bin", "tallyhook-sandbox"]);
 }
 
-/** `now` is in Unix seconds. */
-export async function startSandbox({ port = 0, now }: { port?: number; now?: number } = {}): Promise<RunningSandbox> {
-  const program = join(resolve(root, process.env.CARGO_TARGET_DIR ?? "target"), "debug/tallyhook-sandbox");
-  const args = ["--port", String(port), ...(now === undefined ? [] : ["--now", String(now)])];
+function commandFor({ port = 0, now, wasm, journal }: SandboxOptions): [string, string[]] {
+  const flags = Object.entries({ port, now, journal }).filter(([, value]) => value !== undefined);
+  const args = flags.flatMap(([name, value]) => [`--${name}`, String(value)]);
+  if (wasm) return [process.execPath, [programFile("dev/sandbox-server"), ...args]];
+  return [join(resolve(root, process.env.CARGO_TARGET_DIR ?? "target"), "debug/tallyhook-sandbox"), args];
+}
+
+export async function startSandbox(options: SandboxOptions = {}): Promise<RunningSandbox> {
   // It exits when its standard input closes, so it cannot outlive this process.
-  const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
+  const child = spawn(...commandFor(options), { stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(child, "close").catch(() => {});
-  const [url] = (await Promise.race([once(createInterface(child.stdout), "line"), exited.then(() => [])])) as string[];
-  if (!url) throw new Failure("The sandbox did not start. Build it with: cargo build --package tallyhook-sandbox");
+  const [line] = (await Promise.race([once(createInterface(child.stdout), "line"), exited.then(() => [])])) as string[];
+  const advice = options.wasm ? "" : " Build it with: cargo build --package tallyhook-sandbox";
+  // The first line is its URL, or else the reason why it has none.
+  if (!line?.startsWith("http://")) throw new Failure(line ?? `The sandbox did not start.${advice}`);
+  const url = line;
 
   return {
     url,

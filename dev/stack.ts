@@ -1,11 +1,10 @@
 // The Worker and the sandbox, wired together: the sandbox delivers its events, and the Worker follows its clock.
 import { json } from "../scripts/lib/http.ts";
-import { type RunningSandbox, type SignedEvent, startSandbox } from "./sandbox.ts";
-import { ADMIN_KEY, API_KEY, type RunningWorker, startWorker, type WorkerOptions } from "./worker.ts";
+import { type RunningSandbox, type SandboxOptions, type SignedEvent, startSandbox } from "./sandbox.ts";
+import { ADMIN_KEY, API_KEY, localKey, type RunningWorker, startWorker, type WorkerOptions } from "./worker.ts";
 
-export interface StackOptions extends WorkerOptions {
-  /** Where the clocks start, in Unix seconds. They stand still until an action moves them. */
-  now?: number;
+/** Both clocks start at `now`, and stand still until an action moves them. */
+export interface StackOptions extends WorkerOptions, Omit<SandboxOptions, "port"> {
   sandboxPort?: number;
 }
 
@@ -22,7 +21,7 @@ export interface Stack {
 }
 
 export async function startStack(options: StackOptions = {}): Promise<Stack> {
-  const sandbox = await startSandbox({ port: options.sandboxPort, now: options.now });
+  const sandbox = await startSandbox({ ...options, port: options.sandboxPort });
   const { env, now } = await sandbox.state();
   const vars: Record<string, string> = { API_KEY, ADMIN_KEY, DEV_APP_HAS_REAL_TIME: "true", ...env, ...options.vars };
   const worker = await startWorker({ ...options, vars }).catch(async (error: unknown) => {
@@ -32,7 +31,7 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
   await worker.clock(now * 1000);
   await sandbox.server({ webhook_base: worker.url, deliver: true, clock_url: `${worker.url}/__dev/clock` });
 
-  function caller(key: string | undefined): Stack["api"] {
+  function caller(key: string): Stack["api"] {
     return (path: string, body?: unknown) =>
       json(worker.url + path, {
         body,
@@ -43,8 +42,8 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
   return {
     worker,
     sandbox,
-    api: caller(vars.API_KEY),
-    admin: caller(vars.ADMIN_KEY),
+    api: caller(localKey(vars, "API_KEY")),
+    admin: caller(localKey(vars, "ADMIN_KEY")),
     async deliver({ path, headers, body }: SignedEvent): Promise<number> {
       const response = await fetch(worker.url + path, { method: "POST", headers, body });
       await response.arrayBuffer();

@@ -15,6 +15,11 @@ export { Controls };
 export const API_KEY = "local_api_key_for_development";
 export const ADMIN_KEY = "local_admin_key_for_development";
 
+/** The key to call with, if these are the Worker's settings. A setting may be a list. */
+export function localKey(vars: Record<string, string>, name: "API_KEY" | "ADMIN_KEY"): string {
+  return vars[name]?.split(",")[0]?.trim() ?? { API_KEY, ADMIN_KEY }[name];
+}
+
 /** Another Worker in the same workerd, with a database of its own and the service binding `TALLYHOOK`. */
 export interface Neighbour {
   name: string;

@@ -21,7 +21,7 @@ export function chooseAddress(cloudflare: Cloudflare, given?: string, remembered
   const address = given ?? (remembered && !isWorkersDev(remembered) ? remembered : cloudflare.customDomain);
   if (address && !isWorkersDev(address)) return address;
   throw new Failure(
-    "wrangler.toml turns the Worker's workers.dev address off, as `routes` does by itself.\n" +
+    "Your config turns the Worker's workers.dev address off, as `routes` does by itself. " +
       "Give its public address with --url, or add `workers_dev = true` beside the routes.",
   );
 }

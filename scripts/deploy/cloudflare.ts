@@ -1,48 +1,34 @@
 // Everything that is done to the Cloudflare account, all of it through wrangler.
-import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unstable_readConfig } from "wrangler";
-import { Failure, root, run } from "../lib/command.ts";
+import { Failure } from "../lib/command.ts";
 import { readEnvironment } from "../lib/input.ts";
+import { commandLine } from "../lib/project.ts";
 import type { Mode } from "../lib/stripe-key.ts";
+import type { Wrangler } from "./wrangler.ts";
 
-interface Result {
-  ok: boolean;
-  stdout: string;
-  stderr: string;
-}
-
-function attempt(args: string[], input?: string): Result {
-  const { status, stdout, stderr } = spawnSync("wrangler", args, { cwd: root, input, encoding: "utf8" });
-  return { ok: status === 0, stdout, stderr };
-}
-
-function output(args: string[], input?: string): string {
-  const { ok, stdout, stderr } = attempt(args, input);
-  if (!ok) throw new Failure(`wrangler ${args.join(" ")} failed.\n${stderr}`);
-  return stdout;
-}
-
-/** One environment of wrangler.toml. */
+/** One environment of the config. */
 export class Cloudflare {
   readonly worker: string;
   readonly database: string;
-  /** Absent if `JOBS` has been taken out of wrangler.toml. */
+  /** Absent if `JOBS` has been taken out of the config. */
   readonly queue: string | undefined;
   /** Wrangler turns the workers.dev address off when there are routes, unless `workers_dev` keeps it. */
   readonly hasWorkersDev: boolean;
   /** The address of the first custom domain among the routes. */
   readonly customDomain: string | undefined;
-  /** POLAR_API_VERSION, from the environment or else from wrangler.toml. */
+  /** POLAR_API_VERSION, from the environment or else from the config. */
   readonly polarVersion: string | undefined;
+  readonly #wrangler: Wrangler;
   readonly #env: string[];
 
-  constructor(mode: Mode) {
-    const config = unstable_readConfig({ config: join(root, "wrangler.toml"), env: mode });
+  constructor(wrangler: Wrangler, mode: Mode) {
+    this.#wrangler = wrangler;
+    const config = unstable_readConfig({ config: wrangler.configFile, env: mode });
     const database = config.d1_databases.find(({ binding }) => binding === "DB")?.database_name;
-    if (!config.name || !database) throw new Failure(`wrangler.toml names no Worker or database in [env.${mode}].`);
+    if (!config.name || !database) throw new Failure(`The config names no Worker or database in [env.${mode}].`);
     this.worker = config.name;
     this.database = database;
     this.queue = config.queues.producers?.find(({ binding }) => binding === "JOBS")?.queue;
@@ -60,44 +46,45 @@ export class Cloudflare {
   }
 
   rehearse(): void {
-    run("wrangler", ["deploy", "--dry-run", ...this.#env]);
+    this.#wrangler.run(["deploy", "--dry-run", ...this.#env]);
   }
 
   logIn(): void {
-    // A token may lack the permissions that `whoami` needs, and it cannot be mended by logging in.
-    if (process.env.CLOUDFLARE_API_TOKEN || attempt(["whoami", "--json"]).ok) return;
-    if (!process.stdin.isTTY) throw new Failure("Log in with `npx wrangler login`, or set CLOUDFLARE_API_TOKEN.");
-    run("wrangler", ["login"]);
+    // A token may lack the permissions that `whoami` needs, and it cannot be fixed by logging in.
+    if (process.env.CLOUDFLARE_API_TOKEN || this.#wrangler.attempt(["whoami", "--json"]).ok) return;
+    if (!process.stdin.isTTY)
+      throw new Failure(`Set CLOUDFLARE_API_TOKEN, or log in with: ${commandLine("wrangler", "login")}`);
+    this.#wrangler.run(["login"]);
   }
 
   /** Wrangler can ask which of several accounts is meant only while it has the terminal. It remembers the answer. */
   #databaseNames(): string[] {
     const list = ["d1", "list", "--json", ...this.#env];
-    const { ok, stdout, stderr } = attempt(list);
+    const { ok, stdout, stderr } = this.#wrangler.attempt(list);
     if (stderr.includes("More than one account available")) {
       if (!process.stdin.isTTY) throw new Failure(`Set CLOUDFLARE_ACCOUNT_ID to the account to use.\n${stderr}`);
-      run("wrangler", ["d1", "list", ...this.#env]);
+      this.#wrangler.run(["d1", "list", ...this.#env]);
     }
-    const databases: { name: string }[] = JSON.parse(ok ? stdout : output(list));
+    const databases: { name: string }[] = JSON.parse(ok ? stdout : this.#wrangler.output(list));
     return databases.map(({ name }) => name);
   }
 
   /** Tells whether it had to be created. */
   ensureDatabase(location: string | undefined): boolean {
     if (this.#databaseNames().includes(this.database)) return false;
-    output(["d1", "create", this.database, ...(location ? ["--location", location] : []), ...this.#env]);
+    this.#wrangler.output(["d1", "create", this.database, ...(location ? ["--location", location] : []), ...this.#env]);
     return true;
   }
 
   /** Tells whether it had to be created. */
   ensureQueue(name: string): boolean {
-    if (attempt(["queues", "info", name, ...this.#env]).ok) return false;
-    output(["queues", "create", name, ...this.#env]);
+    if (this.#wrangler.attempt(["queues", "info", name, ...this.#env]).ok) return false;
+    this.#wrangler.output(["queues", "create", name, ...this.#env]);
     return true;
   }
 
   migrate(): void {
-    run("wrangler", ["d1", "migrations", "apply", "DB", "--remote", "--force", ...this.#env]);
+    this.#wrangler.run(["d1", "migrations", "apply", "DB", "--remote", "--force", ...this.#env]);
   }
 
   /** Gives the Worker's workers.dev address, if it has one. */
@@ -106,7 +93,7 @@ export class Cloudflare {
     const report = join(folder, "report.ndjson");
     try {
       const vars = this.polarVersion ? ["--var", `POLAR_API_VERSION:${this.polarVersion}`] : [];
-      run("wrangler", ["deploy", ...vars, ...this.#env], { WRANGLER_OUTPUT_FILE_PATH: report });
+      this.#wrangler.run(["deploy", ...vars, ...this.#env], { WRANGLER_OUTPUT_FILE_PATH: report });
       return readFileSync(report, "utf8")
         .trim()
         .split("\n")
@@ -120,14 +107,14 @@ export class Cloudflare {
   /** A Worker that has not been deployed has none. */
   secretNames(): Set<string> {
     const list = ["secret", "list", "--format", "json", ...this.#env];
-    const { ok, stdout, stderr } = attempt(list);
+    const { ok, stdout, stderr } = this.#wrangler.attempt(list);
     if (!ok && /Worker .*not found/.test(stderr)) return new Set();
-    const secrets: { name: string }[] = JSON.parse(ok ? stdout : output(list));
+    const secrets: { name: string }[] = JSON.parse(ok ? stdout : this.#wrangler.output(list));
     return new Set(secrets.map(({ name }) => name));
   }
 
   /** On standard input, because any user of the machine can read a process's arguments. */
   putSecrets(secrets: Record<string, string>): void {
-    output(["secret", "bulk", ...this.#env], JSON.stringify(secrets));
+    this.#wrangler.output(["secret", "bulk", ...this.#env], JSON.stringify(secrets));
   }
 }

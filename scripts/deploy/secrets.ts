@@ -2,7 +2,8 @@
 import { randomBytes } from "node:crypto";
 import { chmodSync, writeFileSync } from "node:fs";
 import { Failure } from "../lib/command.ts";
-import { askForSecrets, readEnvironment, readVarsFile, takeFromEnvironment } from "../lib/input.ts";
+import { readEnvironment, readVarsFile, takeFromEnvironment } from "../lib/input.ts";
+import { askForSecrets } from "../lib/prompts.ts";
 import { type Mode, modeOf } from "../lib/stripe-key.ts";
 
 export type Secrets = Record<string, string>;
@@ -11,8 +12,8 @@ export const PROVIDER_KEYS: string[] = ["STRIPE_SECRET_KEY", "POLAR_ACCESS_TOKEN
 const OWN_KEYS: string[] = ["API_KEY", "ADMIN_KEY", "NOTIFY_SECRET"];
 const PASSED_ON: string[] = [...PROVIDER_KEYS, "ALERT_WEBHOOK_URL", "NOTIFY_URL"];
 
-export function givenSecrets(mode: Mode): Secrets {
-  return ofMode(takeFromEnvironment(PASSED_ON), mode);
+export function givenSecrets(mode: Mode, names: string[] = PASSED_ON): Secrets {
+  return ofMode(takeFromEnvironment(names), mode);
 }
 
 function ofMode(secrets: Secrets, mode: Mode): Secrets {
@@ -23,8 +24,8 @@ function ofMode(secrets: Secrets, mode: Mode): Secrets {
   return secrets;
 }
 
-export async function askForProviderKeys(mode: Mode): Promise<Secrets> {
-  return ofMode(await askForSecrets(PROVIDER_KEYS), mode);
+export async function askForProviderKeys(mode: Mode, names: string[] = PROVIDER_KEYS): Promise<Secrets> {
+  return ofMode(await askForSecrets(names), mode);
 }
 
 /** The file that holds the generated keys and the Worker's address. Cloudflare never shows a secret again. */

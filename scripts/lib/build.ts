@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
-import { existsSync, globSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
-import { cacheFolder, Failure, root, run, step } from "./command.ts";
+import { cpSync, existsSync, globSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { cacheFolder, Failure, isPackaged, root, run, step } from "./command.ts";
 import { withLock } from "./lock.ts";
 
 export const buildFolder: string = join(root, "build");
 
 /** Held while files in build/ are replaced, so that a reader never gets parts of two builds. */
-export function withSteadyBuild<T>(work: () => Promise<T> | T): Promise<T> {
-  return withLock("publish", work);
+export async function withSteadyBuild<T>(work: () => Promise<T> | T): Promise<T> {
+  return isPackaged ? work() : withLock("publish", work);
 }
 
 interface Part {
@@ -30,24 +30,45 @@ function fingerprint(patterns: string[]): string {
   return hash.digest("hex");
 }
 
-async function buildPart(part: Part): Promise<void> {
-  await withLock(part.name, async () => {
-    const stamp = join(buildFolder, `.${part.name}.stamp`);
-    const sources = fingerprint(part.sources);
-    const whole = [stamp, ...part.outputs.map((output) => join(buildFolder, output))].every(existsSync);
-    if (whole && part.kinds.some((kind) => readFileSync(stamp, "utf8") === `${kind} ${sources}`)) return;
+/** The stamp of the part in `folder`, if it is whole and was built from these very sources. */
+function currentStamp(part: Part, sources: string, folder: string): string | undefined {
+  const path = join(folder, `.${part.name}.stamp`);
+  const isWhole = [path, ...part.outputs.map((output) => join(folder, output))].every(existsSync);
+  return part.kinds
+    .map((kind) => `${kind} ${sources}`)
+    .find((stamp) => isWhole && readFileSync(path, "utf8") === stamp);
+}
 
-    step(`Building the ${part.name} (${part.kinds[0]})`);
+/** Gives the stamp of what it has put in `staging`. TALLYHOOK_REUSE_BUILD names the build/ of another clone. */
+function copyOrMake(part: Part, sources: string, staging: string): string {
+  const other = process.env.TALLYHOOK_REUSE_BUILD;
+  const stamp = other && currentStamp(part, sources, other);
+  if (stamp) {
+    step(`Copying the ${part.name} from ${other}, which has the same sources`);
+    for (const output of part.outputs) cpSync(join(other, output), join(staging, output), { recursive: true });
+    return stamp;
+  }
+  step(`Building the ${part.name} (${part.kinds[0]})`);
+  part.make(staging);
+  return `${part.kinds[0]} ${sources}`;
+}
+
+async function buildPart(part: Part): Promise<void> {
+  if (isPackaged) return;
+  await withLock(part.name, async () => {
+    const sources = fingerprint(part.sources);
+    if (currentStamp(part, sources, buildFolder)) return;
+
     const staging = join(buildFolder, `.${part.name}.staging`);
     rmSync(staging, { recursive: true, force: true });
     mkdirSync(staging, { recursive: true });
-    part.make(staging);
+    const stamp = copyOrMake(part, sources, staging);
     await withSteadyBuild(() => {
       for (const output of part.outputs) {
         rmSync(join(buildFolder, output), { recursive: true, force: true });
         renameSync(join(staging, output), join(buildFolder, output));
       }
-      writeFileSync(stamp, `${part.kinds[0]} ${sources}`);
+      writeFileSync(join(buildFolder, `.${part.name}.stamp`), stamp);
     });
     rmSync(staging, { recursive: true });
   });
@@ -139,7 +160,42 @@ export function buildConsole(): Promise<void> {
   });
 }
 
+/** It is not optimised: that would add minutes to the build, and the sandbox is quick enough without. */
+export function buildWasmSandbox(): Promise<void> {
+  return buildPart({
+    name: "sandbox",
+    sources: ["crates/sandbox/src/**", "crates/sandbox/Cargo.toml", "Cargo.toml", "Cargo.lock"],
+    kinds: ["wasm"],
+    outputs: ["sandbox"],
+    make(staging: string): void {
+      const target = "wasm32-unknown-unknown";
+      run("cargo", ["rustc", "--package", "tallyhook-sandbox", "--lib", "--crate-type", "cdylib", "--target", target]);
+      run(cargoTool("wasm-bindgen", "wasm-bindgen-cli", "wasm-bindgen"), [
+        resolve(root, process.env.CARGO_TARGET_DIR ?? "target", target, "debug/tallyhook_sandbox.wasm"),
+        ...["--target", "experimental-nodejs-module", "--no-typescript", "--remove-name-section"],
+        ...["--out-dir", join(staging, "sandbox"), "--out-name", "index"],
+      ]);
+    },
+  });
+}
+
+/** What is deployed. */
 export async function build(): Promise<void> {
   await buildWorker();
   await buildConsole();
+}
+
+/** What runs on the user's machine. */
+export async function buildForLocalUse(): Promise<void> {
+  await build();
+  await buildWasmSandbox();
+}
+
+/** What `npm pack` takes. Node does not run TypeScript that is under node_modules, so the commands are compiled. */
+export async function buildPackage(): Promise<void> {
+  delete process.env.TALLYHOOK_QUICK;
+  await buildForLocalUse();
+  step("Compiling the commands");
+  rmSync(join(root, "dist"), { recursive: true, force: true });
+  run("tsc", ["--project", "tsconfig.package.json"]);
 }

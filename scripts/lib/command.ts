@@ -2,7 +2,16 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
 
-export const root: string = resolve(import.meta.dirname, "../..");
+/** A clone runs the TypeScript. The package runs it compiled, from dist/, and has everything else built too. */
+export const isPackaged: boolean = import.meta.filename.endsWith(".js");
+
+/** The top of the clone or of the package. The user's own files are in `project`. */
+export const root: string = resolve(import.meta.dirname, isPackaged ? "../../.." : "../..");
+
+/** The file to give Node for one of our programs, such as `dev/serve`. */
+export function programFile(name: string): string {
+  return resolve(root, isPackaged ? `dist/${name}.js` : `${name}.ts`);
+}
 
 /** A failure whose message tells the user all there is to know, so that no stack is printed. */
 export class Failure extends Error {}
@@ -53,7 +62,7 @@ export async function main(work: () => Promise<void> | void): Promise<void> {
   } catch (error) {
     const plain =
       error instanceof Failure || (error as { code?: unknown }).code?.toString().startsWith("ERR_PARSE_ARGS");
-    console.error(plain ? `\n${(error as Error).message}` : error);
+    console.error(plain ? (error as Error).message : error);
     process.exit(1);
   }
 }

@@ -1,6 +1,5 @@
 // Reads settings and secrets as people really save and paste them.
 import { existsSync, readFileSync } from "node:fs";
-import { createInterface } from "node:readline/promises";
 import { parseEnv } from "node:util";
 
 export type Vars = Record<string, string>;
@@ -21,7 +20,7 @@ export function cleanValue(name: string, value: string): string {
   return withoutQuotes(isSecret ? value.split(",").map(withoutQuotes).join(",") : value);
 }
 
-function cleaned(entries: [string, string | undefined][]): Vars {
+export function cleaned(entries: [string, string | undefined][]): Vars {
   const values = entries.map(([name, value]) => [name, cleanValue(name, value ?? "")]);
   return Object.fromEntries(values.filter(([, value]) => value));
 }
@@ -39,25 +38,11 @@ export function takeFromEnvironment(names: string[]): Vars {
 }
 
 /** Windows editors start a file with a byte-order mark, which the decoder drops, and PowerShell writes UTF-16. */
-export function readVarsFile(path: string): Vars {
-  if (!existsSync(path)) return {};
+export function readText(path: string): string {
   const bytes = readFileSync(path);
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
-  return cleaned(Object.entries(parseEnv(new TextDecoder(encoding).decode(bytes))));
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
 }
 
-/** Asks for each secret without showing what is typed. Without a terminal there are no answers. */
-export async function askForSecrets(names: string[]): Promise<Vars> {
-  if (!process.stdin.isTTY) return {};
-  // The interface has no output, so it echoes nothing.
-  const terminal = createInterface({ input: process.stdin, terminal: true });
-  terminal.on("SIGINT", () => process.exit(130));
-  const answers: [string, string][] = [];
-  for (const name of names) {
-    process.stderr.write(`    ${name} (not shown; Enter if you do not use it): `);
-    answers.push([name, await terminal.question("")]);
-    process.stderr.write("\n");
-  }
-  terminal.close();
-  return cleaned(answers);
+export function readVarsFile(path: string): Vars {
+  return existsSync(path) ? cleaned(Object.entries(parseEnv(readText(path)))) : {};
 }

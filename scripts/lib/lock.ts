@@ -25,6 +25,14 @@ function take(path: string): boolean {
   return false;
 }
 
+/** Takes a lock until this process ends, and tells whether it was free. */
+export function holdLock(path: string): boolean {
+  // The first try clears the lock of a process that has died.
+  const isFree = take(path) || take(path);
+  if (isFree) process.once("exit", () => rmSync(path, { force: true }));
+  return isFree;
+}
+
 /** Runs `work` while no other process of this checkout runs work under the same name. */
 export async function withLock<T>(name: string, work: () => Promise<T> | T): Promise<T> {
   const path = join(folder, name);

@@ -1,6 +1,6 @@
 // Six weeks in the life of a small shop, played against the real Worker.
 import type { Made } from "../../dev/sandbox.ts";
-import { schedule } from "../../dev/schedule.ts";
+import { timeTravel } from "../../dev/schedule.ts";
 import type { Stack } from "../../dev/stack.ts";
 import { openShop, PACK, POLAR_PACK, POLAR_PRO, PRO, PRO_ANNUAL } from "./catalog.ts";
 import { chapter, confirm, confirmAccount, type List, ledgerOf, showLedger, tell } from "./narrator.ts";
@@ -125,17 +125,7 @@ async function workForAnOperator(stage: Stage, end: number): Promise<void> {
 export async function playStory(stack: Stack): Promise<void> {
   const { sandbox } = stack;
   const start = (await sandbox.state()).now;
-  const runDueJobs = await schedule(stack.worker);
-  const stage: Stage = {
-    ...stack,
-    async waitUntil(time: number): Promise<void> {
-      let { now } = await sandbox.state();
-      while (now < time) {
-        ({ now } = await sandbox.act({ action: "advance_to", time: Math.min(time, now + DAY) }));
-        await runDueJobs();
-      }
-    },
-  };
+  const stage: Stage = { ...stack, waitUntil: await timeTravel(stack) };
 
   await openShop(sandbox);
   await purchaseInDisorder(stage);

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Account, Event } from "../../client/src/schema.ts";
 import { Controls } from "../../dev/control-client.ts";
-import { Failure, root } from "../lib/command.ts";
+import { Failure, programFile } from "../lib/command.ts";
 import type { Vars } from "../lib/input.ts";
 import { withinRateLimit } from "../lib/retry.ts";
 
@@ -35,8 +35,8 @@ export class LocalWorker {
    * It exits when its standard input closes, so it cannot outlive this process.
    */
   static async start(settings: Vars): Promise<LocalWorker> {
-    const args = ["dev/serve.ts", "--no-console"];
-    const child = spawn(process.execPath, args, { cwd: root, detached: true, stdio: ["pipe", "pipe", "inherit"] });
+    const args = [programFile("dev/serve"), "--no-console"];
+    const child = spawn(process.execPath, args, { detached: true, stdio: ["pipe", "pipe", "inherit"] });
     const [url] = await Promise.race([
       once(createInterface(child.stdout), "line"),
       once(child, "close").then(() => []),

@@ -1,38 +1,14 @@
 // The command line, the keys, and the refusal of anything that could move real money.
-import { accessSync, constants, existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { parseArgs } from "node:util";
-import { Failure, root } from "../lib/command.ts";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { VerifyFlags } from "../cli/verify.ts";
+import { Failure } from "../lib/command.ts";
 import { readDevVars } from "../lib/dev-vars.ts";
-import { askForSecrets, takeFromEnvironment, type Vars } from "../lib/input.ts";
+import { takeFromEnvironment, type Vars } from "../lib/input.ts";
+import { project, reportPath, userPath, VARS_FILE } from "../lib/project.ts";
+import { askForSecrets } from "../lib/prompts.ts";
 import { modeOf } from "../lib/stripe-key.ts";
-
-export const PARTS = [
-  "sessions",
-  "subscription",
-  "annual",
-  "failed-payment",
-  "refund",
-  "dispute",
-  "recharge",
-  "overage",
-  "polar",
-] as const;
-export type Part = (typeof PARTS)[number];
-
-export const USAGE = `Usage: npm run verify -- [options]
-
-Plays billing flows in your Stripe test account or Polar sandbox, against a local Worker.
-
-  --report FILE      Also write the results, without secrets or personal data
-  --only PART        Run only this part. May be repeated. The parts are:
-                     ${PARTS.join(", ")}
-  --timeout SECONDS  How long to wait for the result of a step. Default: 120
-  --vars FILE        Where to look for keys that are not in the environment. Default: .dev.vars
-  --help             Show this
-
-Give STRIPE_SECRET_KEY, POLAR_ACCESS_TOKEN or both. Live keys are refused.
-With a restricted Stripe key, also give STRIPE_SETUP_KEY: a secret test key that makes the products and test clocks.`;
+import { PARTS, type Part } from "./parts.ts";
 
 const PROVIDER_KEYS: string[] = ["STRIPE_SECRET_KEY", "POLAR_ACCESS_TOKEN"];
 
@@ -72,46 +48,19 @@ async function readVars(path: string): Promise<Vars> {
   };
   const hasKey = (): boolean => PROVIDER_KEYS.some((name) => name in vars);
   if (!hasKey()) Object.assign(vars, await askForSecrets(PROVIDER_KEYS));
-  if (!hasKey()) throw new Failure("Set STRIPE_SECRET_KEY or POLAR_ACCESS_TOKEN, in the environment or in .dev.vars.");
+  if (!hasKey())
+    throw new Failure(`Set STRIPE_SECRET_KEY or POLAR_ACCESS_TOKEN, in the environment or in ${VARS_FILE}.`);
   refuseLiveKeys(vars);
   return vars;
 }
 
-/** npm runs this in the checkout, and the user means the folder that they typed the command in. */
-function userPath(path: string): string {
-  return resolve(process.env.INIT_CWD ?? ".", path);
-}
+export async function readOptions(flags: VerifyFlags): Promise<Options> {
+  const { only = PARTS, timeout } = flags;
+  const parts = new Set(only);
+  if (flags.vars && !existsSync(userPath(flags.vars))) throw new Failure(`There is no file ${flags.vars}.`);
+  const report = flags.report && reportPath(flags.report);
 
-/** The report is written minutes later, so a bad path is refused now. */
-function writablePath(path: string): string {
-  try {
-    accessSync(dirname(userPath(path)), constants.W_OK);
-  } catch {
-    throw new Failure(`The report cannot be written to ${path}.`);
-  }
-  return userPath(path);
-}
-
-/** Gives undefined if only help is wanted. */
-export async function readOptions(): Promise<Options | undefined> {
-  const { values } = parseArgs({
-    options: {
-      report: { type: "string" },
-      only: { type: "string", multiple: true, default: [...PARTS] },
-      timeout: { type: "string", default: "120" },
-      vars: { type: "string" },
-      help: { type: "boolean" },
-    },
-  });
-  if (values.help) return undefined;
-  const parts = new Set(values.only as Part[]);
-  if ([...parts].some((part) => !PARTS.includes(part))) throw new Failure(`--only takes: ${PARTS.join(", ")}.`);
-  const timeout = Number(values.timeout);
-  if (!(timeout > 0)) throw new Failure("--timeout must be a number of seconds.");
-  if (values.vars && !existsSync(userPath(values.vars))) throw new Failure(`There is no file ${values.vars}.`);
-  const report = values.report && writablePath(values.report);
-
-  const vars = await readVars(values.vars ? userPath(values.vars) : join(root, ".dev.vars"));
+  const vars = await readVars(flags.vars ? userPath(flags.vars) : join(project, VARS_FILE));
   const secrets = Object.entries(vars).flatMap(([name, value]) =>
     /_(KEY|SECRET|TOKEN)$/.test(name) ? value.split(",") : [],
   );

@@ -1,10 +1,12 @@
 // What is asked of the Worker in the same way for both providers.
+
 import type { Account, Checkout, CheckoutKind, Destination, Reconciliation, Setup } from "../../client/src/schema.ts";
+import { commandLine } from "../lib/project.ts";
 import { type Check, Verdict } from "./checklist.ts";
 import { REPORT_IT, RETURN_URL, type Run } from "./run.ts";
 
 export const REPORT_OTHERWISE = "Otherwise, please report it.";
-export const MEND_OR_REPORT = `If the message names a setting or a product of yours, mend it. ${REPORT_OTHERWISE}`;
+export const FIX_OR_REPORT = `If the message names a setting or a product of yours, fix it. ${REPORT_OTHERWISE}`;
 
 /** What an account should show. The plan and the balance are checked after every step. */
 export interface Expected {
@@ -50,8 +52,9 @@ export async function checkSetup({ worker, checklist }: Run, provider: string): 
     if (name !== "settings" && !name.startsWith(provider)) continue;
     const title = `Set-up: ${name}`;
     if (status === "ok") checklist.record("ok", title);
-    else if (name.endsWith("endpoint")) checklist.record("warning", title, detail, "`npm run deploy` sets it up.");
-    else checklist.record(status === "failed" ? "FAILED" : "warning", title, detail, "Mend what it names.");
+    else if (name.endsWith("endpoint"))
+      checklist.record("warning", title, detail, `\`${commandLine("deploy")}\` sets it up.`);
+    else checklist.record(status === "failed" ? "FAILED" : "warning", title, detail, "Fix what it names.");
   }
 }
 
@@ -98,7 +101,7 @@ export async function expectCheckout(
 export function portalCheck({ worker }: Run, name: string, account: string, request: object = {}): Check {
   const work = (): Promise<unknown> =>
     worker.post(`/v1/accounts/${account}/portal`, { return_url: RETURN_URL, ...request });
-  return { name, advice: MEND_OR_REPORT, work };
+  return { name, advice: FIX_OR_REPORT, work };
 }
 
 /** Reconciliation reads the provider's lists, which no event does. */

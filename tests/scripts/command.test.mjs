@@ -20,6 +20,6 @@ test("both run at once, and the second one's output follows the first one's", (t
 });
 
 test("a failure of either one fails the whole, and is named", () => {
-  assert.deepEqual(sideBySide("exit 3", "true"), { status: 1, output: "\nsh -c exit 3 failed.\n" });
-  assert.deepEqual(sideBySide("true", "exit 4"), { status: 1, output: "\nsh -c exit 4 failed.\n" });
+  assert.deepEqual(sideBySide("exit 3", "true"), { status: 1, output: "sh -c exit 3 failed.\n" });
+  assert.deepEqual(sideBySide("true", "exit 4"), { status: 1, output: "sh -c exit 4 failed.\n" });
 });

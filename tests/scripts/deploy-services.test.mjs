@@ -72,7 +72,7 @@ test("addresses", async (t) => {
     assert.match(wrangler(["delete", "--env", "test"]).output, /10064/);
     const page = readFileSync(join(root, "docs/deploying.md"), "utf8");
     const section = page.split("\n## ").find((text) => text.startsWith("Removing an environment"));
-    for (const [, line] of section.matchAll(/^npx wrangler (.+)$/gm)) {
+    for (const [, line] of section.matchAll(/^npx tallyhook wrangler (.+)$/gm)) {
       assert.deepEqual(wrangler(line.split(" ")), { status: 0, output: "" });
     }
     assert.equal(account().deployed, false);

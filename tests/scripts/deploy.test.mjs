@@ -165,8 +165,8 @@ test("refusals", async (t) => {
   await t.test("a key of the other mode, or an unknown environment, stops it before it starts", async () => {
     await fails(deploy(["live"]), /sk_live_/);
     await fails(deploy(["test"], { STRIPE_SECRET_KEY: "sk_live_example" }), /sk_test_/);
-    await fails(deploy(["production"]), /Usage/);
-    await fails(deploy(["--location", "mars"]), /Usage/);
+    await fails(deploy(["production"]), /^.*production.* choices are test, live\.\n$/);
+    await fails(deploy(["--location", "mars"]), /^.*--location.* choices are weur, .*\n$/);
     assert.doesNotMatch(await fails(deploy(["--dryrun"]), /Unknown option/), /node:internal/);
     assert.deepEqual(account().calls, []);
   });

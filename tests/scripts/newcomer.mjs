@@ -70,12 +70,18 @@ export async function newcomer(t) {
   /** Deploys in a terminal, which `script` provides, and types the next answer at each prompt. */
   async function deployInTerminal(answers) {
     const line = [process.execPath, ...command([])].map((word) => `'${word}'`).join(" ");
-    const child = spawn("script", ["-qec", line, "/dev/null"], { cwd: checkout, env: environment });
+    // Its terminal has no width, in which a prompt would be wrapped after every letter.
+    const child = spawn("script", ["-qec", `stty cols 120 rows 40; ${line}`, "/dev/null"], {
+      cwd: checkout,
+      env: environment,
+    });
     let output = "";
     let answered = 0;
     child.stdout.on("data", (chunk) => {
       output += chunk;
-      if (output.split("do not use it): ").length - 1 > answered) child.stdin.write(`${answers[answered++]}\r`);
+      // A prompt is drawn more than once, so each is counted by its name.
+      const asked = new Set(output.match(/\w+ \(Enter if you do not use it\)/g));
+      if (asked.size > answered) child.stdin.write(`${answers[answered++]}\r`);
     });
     const [status] = await once(child, "close");
     return { status, output };
@@ -115,6 +121,7 @@ export async function newcomer(t) {
     sandbox,
     worker,
     env,
+    environment,
     account,
     change,
     configure,

@@ -128,8 +128,8 @@ test("it refuses live keys and bad options before it calls anybody", async (t) =
     [["--vars", vars], {}, /Live keys are refused/],
     [[], { ...keys, POLAR_SERVER: "production" }, /Production is refused/],
     [[], {}, /Set STRIPE_SECRET_KEY or POLAR_ACCESS_TOKEN/],
-    [["--only", "everything"], keys, /--only takes/],
-    [["--timeout", "soon"], keys, /--timeout must be/],
+    [["--only", "everything"], keys, /--only.* choices are sessions, /],
+    [["--timeout", "soon"], keys, /--timeout.* must be a number/],
     [["--report", join(vars, "none/report.md")], keys, /cannot be written/],
   ]) {
     const output = assertEnds(await verify(args, given), 1);

@@ -21,14 +21,20 @@ async function openApp(t, { sandbox }) {
   return { url, posts };
 }
 
+/** The native build and the wasm build have different sockets and timers. */
+function testBothBuilds(name, body) {
+  for (const wasm of [false, true]) {
+    test(`${wasm ? "wasm" : "native"}: ${name}`, async (t) => body(t, await openShop(t, "stripe", { wasm })));
+  }
+}
+
 function callStripe({ env }, path, form) {
   const headers = { authorization: `Bearer ${env.STRIPE_SECRET_KEY}` };
   const post = form && { method: "POST", body: new URLSearchParams(form) };
   return fetch(`${env.STRIPE_API_BASE}/v1${path}`, { headers, ...post });
 }
 
-test("each event is delivered at its own time, after the clock URL has been told", async (t) => {
-  const shop = await openShop(t, "stripe");
+testBothBuilds("each event is delivered at its own time, after the clock URL has been told", async (t, shop) => {
   const { posts } = await openApp(t, shop);
   await shop.act("buy", { price: shop.pro.price });
   const { deliveries, now } = await shop.act("advance", { months: 2, days: 1 });
@@ -45,8 +51,7 @@ test("each event is delivered at its own time, after the clock URL has been told
   assert.equal(told, now);
 });
 
-test("delayed calls wait side by side, and an outage answers 503", async (t) => {
-  const shop = await openShop(t, "stripe");
+testBothBuilds("delayed calls wait side by side, and an outage answers 503", async (_, shop) => {
   // One after another, these would outlast the test's time limit.
   await shop.sandbox.server({ delay_ms: 2000 });
   const replies = await Promise.all(Array.from({ length: 400 }, () => callStripe(shop, "/prices?limit=1")));
@@ -55,8 +60,7 @@ test("delayed calls wait side by side, and an outage answers 503", async (t) => 
   assert.equal((await callStripe(shop, "/prices")).status, 503);
 });
 
-test("a buyer is declined, pays, changes plan, mends the card and cancels", async (t) => {
-  const shop = await openShop(t, "stripe");
+testBothBuilds("a buyer is declined, pays, changes plan, fixes the card and cancels", async (t, shop) => {
   const app = await openApp(t, shop);
   const browser = await launchBrowser();
   t.after(() => browser.close());
@@ -101,7 +105,7 @@ test("a buyer is declined, pays, changes plan, mends the card and cancels", asyn
   await press("+1 hour");
   await sees("past due");
   await page.goto(portal.url);
-  await press("Mend the card");
+  await press("Fix the card");
   await sees("Status: active");
   await press("Cancel now");
   await sees("Status: canceled");

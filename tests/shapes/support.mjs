@@ -4,8 +4,8 @@ import ts from "typescript";
 import { startSandbox } from "../../dev/sandbox.ts";
 
 /** A sandbox that stops with the test, with a small catalog at one provider. */
-export async function openShop(t, provider) {
-  const sandbox = await startSandbox({ now: 1_800_000_000 });
+export async function openShop(t, provider, options = {}) {
+  const sandbox = await startSandbox({ now: 1_800_000_000, ...options });
   t.after(() => sandbox.stop());
   const act = (action, fields = {}) => sandbox.act({ action, ...fields });
   const define = (name, price) => act("define_product", { provider, name, metadata: { credits: 500 }, price });

@@ -2,7 +2,7 @@
 import type { Checkout, Plans } from "../../../client/src/schema.ts";
 import { type Check, Verdict } from "../checklist.ts";
 import { RETURN_URL } from "../run.ts";
-import { MEND_OR_REPORT, openCheckout, REPORT_OTHERWISE } from "../worker-checks.ts";
+import { FIX_OR_REPORT, openCheckout, REPORT_OTHERWISE } from "../worker-checks.ts";
 import { CURRENCIES, fixedPrices, type Shop } from "./shop.ts";
 
 /** An address that is kept for documentation, and so is nobody's. */
@@ -29,7 +29,7 @@ export async function checkouts(shop: Shop): Promise<boolean> {
   const open = (request: object, expected?: Partial<Checkout>): Promise<unknown> =>
     openCheckout(run, `${run.id}-polar-${++buyers}`, request, expected);
   function checkout(name: string, request: object, expected?: Partial<Checkout>): Check {
-    return { name: `Checkout ${name}`, advice: MEND_OR_REPORT, work: () => open(request, expected) };
+    return { name: `Checkout ${name}`, advice: FIX_OR_REPORT, work: () => open(request, expected) };
   }
   async function sellSeats(): Promise<void> {
     const seat_tiers = { tiers: [{ min_seats: 1, price_per_seat: 2000 }] };
@@ -59,7 +59,7 @@ export async function checkouts(shop: Shop): Promise<boolean> {
       { price: pro, currency: "jpy", customer_ip_address: IP_ADDRESS },
       { currency: "jpy" },
     ),
-    { name: "Checkout for seats", advice: MEND_OR_REPORT, work: sellSeats },
+    { name: "Checkout for seats", advice: FIX_OR_REPORT, work: sellSeats },
   ]) {
     await run.checklist.check(check);
   }

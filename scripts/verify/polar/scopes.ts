@@ -1,5 +1,7 @@
 // Tries each scope that docs/polar.md asks for, without changing anything.
+
 import type { PolarCore } from "@polar-sh/sdk/2026-10";
+import { commandLine } from "../../lib/project.ts";
 import { type Checklist, Verdict } from "../checklist.ts";
 
 export interface Scope {
@@ -30,7 +32,12 @@ export const SCOPES: Scope[] = [
   { name: "members:read", onlyFor: "selling seats", method: "GET", path: `/v1/customers/${MISSING}/members` },
   { name: "customers:read", onlyFor: "linking a new customer", method: "GET", path: `/v1/customers/${MISSING}` },
   { name: "refunds:write", onlyFor: "refunding a duplicate subscription", method: "POST", path: "/v1/refunds/" },
-  { name: "webhooks:write", onlyFor: "`npm run deploy`", method: "PATCH", path: `/v1/webhooks/endpoints/${MISSING}` },
+  {
+    name: "webhooks:write",
+    onlyFor: `\`${commandLine("deploy")}\``,
+    method: "PATCH",
+    path: `/v1/webhooks/endpoints/${MISSING}`,
+  },
   { name: "products:write", onlyFor: THIS_COMMAND, method: "POST", path: "/v1/products/" },
   { name: "customers:write", onlyFor: THIS_COMMAND, method: "POST", path: "/v1/customers/" },
 ];

@@ -7,7 +7,7 @@ import { REPORT_IT } from "../run.ts";
 import {
   difference,
   type Expected,
-  MEND_OR_REPORT,
+  FIX_OR_REPORT,
   openCheckout,
   openPage,
   portalCheck,
@@ -59,7 +59,7 @@ export function freeSubscription(shop: Shop): Promise<boolean> {
     portalCheck(run, "Portal for a subscriber", account),
     {
       name: "Portal to change the plan",
-      advice: MEND_OR_REPORT,
+      advice: FIX_OR_REPORT,
       work: () => openPage(run, account, "portal", { price: paid }),
     },
     step("Cancellation", ask("cancel"), { ...PRO, isSetToCancel: true }),
@@ -68,7 +68,7 @@ export function freeSubscription(shop: Shop): Promise<boolean> {
     step("Revocation", () => subscriptions.revoke(subscription), { plan: "free", credits: 0, status: "ended" }),
     {
       name: "Checkout for a known customer",
-      advice: MEND_OR_REPORT,
+      advice: FIX_OR_REPORT,
       work: () => openCheckout(run, account, { price: paid }),
     },
   ]);

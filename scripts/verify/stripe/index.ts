@@ -1,6 +1,6 @@
 import { subscriptionOf } from "../../deploy/endpoint.ts";
 import { stripeClient } from "../../lib/stripe-client.ts";
-import type { Part } from "../options.ts";
+import type { Part } from "../parts.ts";
 import type { Run } from "../run.ts";
 import { checkSetup } from "../worker-checks.ts";
 import { overage, recharge } from "./charges.ts";

@@ -1,5 +1,7 @@
 // Tries each permission that docs/stripe.md asks for, without changing anything.
+
 import Stripe from "stripe";
+import { commandLine } from "../../lib/project.ts";
 import { type Checklist, Verdict } from "../checklist.ts";
 
 export interface Permission {
@@ -48,7 +50,7 @@ export const PERMISSIONS: Permission[] = [
   },
   {
     name: "webhook_write",
-    onlyFor: "`npm run deploy`",
+    onlyFor: `\`${commandLine("deploy")}\``,
     probe: (stripe) => stripe.webhookEndpoints.update("we_missing"),
   },
 ];

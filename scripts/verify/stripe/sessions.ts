@@ -2,7 +2,7 @@
 import type { Checkout } from "../../../client/src/schema.ts";
 import { type Check, Verdict } from "../checklist.ts";
 import { RETURN_URL } from "../run.ts";
-import { expectCheckout, MEND_OR_REPORT, openCheckout, openPage, portalCheck } from "../worker-checks.ts";
+import { expectCheckout, FIX_OR_REPORT, openCheckout, openPage, portalCheck } from "../worker-checks.ts";
 import { Buyer, DECLINING_CARD } from "./buyer.ts";
 import { PRO, purchase } from "./flows.ts";
 import { portalsFor, type Shop } from "./shop.ts";
@@ -42,7 +42,7 @@ async function checkouts(shop: Shop): Promise<void> {
     const account = `${run.id}-checkout-${++buyers}`;
     return {
       name: `Checkout ${name}`,
-      advice: MEND_OR_REPORT,
+      advice: FIX_OR_REPORT,
       work: () => openCheckout(run, account, request, expected),
     };
   }
@@ -70,7 +70,7 @@ async function checkouts(shop: Shop): Promise<void> {
     checkout("with a trial and no card", { price: pro, trial_days: 14, trial_without_card: true }, { amount: 0 }),
     checkout("for a plan in euros", { price: pro, currency: "eur" }, { currency: "eur" }),
     checkout("for a pack in yen", { price: pack, currency: "jpy" }, { amount: 1000, currency: "jpy" }),
-    { name: "Checkout that replaces an open one", advice: MEND_OR_REPORT, work: replace },
+    { name: "Checkout that replaces an open one", advice: FIX_OR_REPORT, work: replace },
     portalCheck(run, "Portal for a customer with no subscription", `${run.id}-checkout-1`),
   ]) {
     await checklist.check(check);
@@ -98,13 +98,13 @@ async function portals(shop: Shop): Promise<void> {
   const { pro, annual, max } = prices;
   const buyer = new Buyer(shop, "portal");
   function page(name: string, kind: "plan_change" | "portal", request: object): Check {
-    return { name, advice: MEND_OR_REPORT, work: () => openPage(run, buyer.account, kind, request) };
+    return { name, advice: FIX_OR_REPORT, work: () => openPage(run, buyer.account, kind, request) };
   }
 
   // If Stripe refuses the list of plans, the Worker opens the portal without it, and its answer does not tell.
   const listsPlans: Check = {
     name: "The portal offers the plans on sale",
-    advice: `Stripe's log of failed requests names the price that it refused. ${MEND_OR_REPORT}`,
+    advice: `Stripe's log of failed requests names the price that it refused. ${FIX_OR_REPORT}`,
     async work(): Promise<void> {
       const configurations = await portalsFor(shop.stripe, shop.products);
       if (!configurations.some(({ listed }) => listed.length > 1)) throw new Error("It offers no change of plan.");
@@ -147,12 +147,12 @@ function declinedPurchase(shop: Shop): Promise<boolean> {
     }),
     {
       name: "Page of the unpaid invoice",
-      advice: MEND_OR_REPORT,
+      advice: FIX_OR_REPORT,
       work: () => openPage(run, buyer.account, "invoice", { price: prices.pro }),
     },
     {
       name: "Checkout that replaces the unpaid subscription",
-      advice: MEND_OR_REPORT,
+      advice: FIX_OR_REPORT,
       work: () => openCheckout(run, buyer.account, { price: prices.max, replace: true }),
     },
   ]);

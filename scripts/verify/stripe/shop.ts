@@ -101,7 +101,7 @@ export async function openShop(run: Run, stripe: Stripe): Promise<Shop | undefin
   let shop: Shop | undefined;
   const isOpen = await run.checklist.check({
     name: "The Worker lists this run's products",
-    advice: `Mend what the message names. ${REPORT_OTHERWISE}`,
+    advice: `Fix what the message names. ${REPORT_OTHERWISE}`,
     async work(): Promise<void> {
       shop = await makeProducts(run, stripe);
       await run.worker.reset("stripe", shop.now());

@@ -27,8 +27,9 @@ function chooseAccount() {
 
 /** Reading the configuration takes a second, so it is done only for a file that has routes. */
 async function addresses() {
-  if (!/^routes\b/m.test(readFileSync("wrangler.toml", "utf8"))) return [account.workersDev ?? account.url];
-  const { routes, workers_dev } = (await import("wrangler")).unstable_readConfig({ config: "wrangler.toml", env });
+  const config = args.includes("--config") ? args[args.indexOf("--config") + 1] : "wrangler.toml";
+  if (!/^routes\b/m.test(readFileSync(config, "utf8"))) return [account.workersDev ?? account.url];
+  const { routes, workers_dev } = (await import("wrangler")).unstable_readConfig({ config, env });
   const rendered = routes.map((route) => (route.custom_domain ? `${route.pattern} (custom domain)` : route));
   return workers_dev ? [account.workersDev, ...rendered] : rendered;
 }

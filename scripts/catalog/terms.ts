@@ -1,0 +1,44 @@
+// What a buyer pays, and how often. This is the part of a price that never changes.
+import type { Catalog, Price } from "./file.ts";
+
+export interface Terms {
+  /** In minor units, by currency. Null stands for a price with no single amount, such as one with tiers. */
+  amounts: Record<string, number | null>;
+  interval: string | undefined;
+  intervalCount: number;
+  /** Only Polar has a kind of price for seats. Stripe sells any price in a quantity. */
+  perSeat?: boolean;
+}
+
+export function amountsOf({ currency }: Catalog, price: Price): Record<string, number> {
+  return { [currency]: price.amount, ...price.other_currencies };
+}
+
+export function termsOf(catalog: Catalog, price: Price): Terms {
+  return { amounts: amountsOf(catalog, price), interval: price.interval, intervalCount: price.interval_count };
+}
+
+/** Currencies that were added in the provider's dashboard do not count. */
+export function meets(actual: Terms, wanted: Terms): boolean {
+  return (
+    Object.entries(wanted.amounts).every(([currency, amount]) => actual.amounts[currency] === amount) &&
+    actual.interval === wanted.interval &&
+    actual.intervalCount === wanted.intervalCount &&
+    actual.perSeat === wanted.perSeat
+  );
+}
+
+/** The providers count these in whole units, and all others in hundredths. Some differ from ISO 4217. */
+const WITHOUT_CENTS: string[] = "bif clp djf gnf jpy kmf krw mga pyg rwf vnd vuv xaf xof xpf".split(" ");
+
+function money(currency: string, amount: number | null): string {
+  if (amount === null) return `a variable amount of ${currency}`;
+  return `${WITHOUT_CENTS.includes(currency) ? amount : (amount / 100).toFixed(2)} ${currency}`;
+}
+
+/** Such as "20.00 usd or 19.00 eur every 3 months". */
+export function describeTerms({ amounts, interval, intervalCount, perSeat }: Terms): string {
+  const cost = Object.entries(amounts).map(([currency, amount]) => money(currency, amount));
+  const period = intervalCount === 1 ? `a ${interval}` : `every ${intervalCount} ${interval}s`;
+  return `${cost.join(" or ")}${perSeat ? " per seat" : ""} ${interval ? period : "once"}`;
+}
