@@ -85,6 +85,21 @@ fn an_unmatched_payment_is_applied_once_its_customer_is_linked() {
 }
 
 #[test]
+fn a_payment_that_waited_until_its_payload_was_erased_is_applied_by_a_reconciliation_that_rereads() {
+    once(ALL, |w| {
+        w.cron(RETRY_CRON);
+        let pack = w.pack();
+        let customer = Some(w.act(Action::Buy(purchase(&pack))).customer);
+        w.wait(100 * DAY);
+        w.buy_with(&pack, |order| order.customer = customer);
+        w.wait(MINUTE);
+        w.shows("purchased=1000");
+        w.reconcile(json!({"repair": true, "reread_keys": true}));
+        w.shows("purchased=2000");
+    });
+}
+
+#[test]
 fn a_nameless_purchase_and_the_one_that_links_it_in_any_order() {
     every_order(ALL, |w| {
         let (pro, pack) = (w.pro(), w.pack());

@@ -74,9 +74,13 @@ fn check_account(view: View, granted: &[Granted]) -> Checked<Vec<&'static str>> 
             // A grant that was made smaller and then larger again has two entries for the same credits.
             let taken: i64 = own().map(|it| it.taken).sum();
             let most: i64 = invoice.lines.iter().map(|line| credits(line) * months_since(line, start, view.now)).sum();
+            let is_one_month_early = |in_all: i64| {
+                running.iter().any(|(line, _)| is_replaced(view, subscription, line))
+                    && in_all <= running.iter().map(|(line, _)| credits(line) * months_by_next(line, view.now)).sum()
+            };
             let (id, balance, month) = (&invoice.id, view.balance, format_time(start));
             ensure!(
-                found - taken <= most,
+                found - taken <= most || is_one_month_early(own().map(|it| it.amount - it.taken).sum()),
                 view.account,
                 "{id} paid for {most} {balance} from {month}, and granted {found}"
             );
@@ -112,6 +116,20 @@ fn months_since(line: &Line, start: Time, now: Time) -> i64 {
     }
 }
 
+/// How many of a line's months have begun, and the next one if it has another. After a reset with no money returned,
+/// the credit periods have new dates, so the next month of the old year can come early. It must never come twice.
+fn months_by_next(line: &Line, now: Time) -> i64 {
+    let (start, end) = line.period.unwrap_or_default();
+    (0..months(start, end).max(1)).filter(|&month| add_months(start, month - 1) <= now).map(|_| 1).sum()
+}
+
+/// Whether a later line has billed the same item.
+fn is_replaced(view: View, subscription: &Subscription, line: &Line) -> bool {
+    let mut lines = subscription.invoices.iter().flat_map(|id| &view.truth.invoices[id].lines);
+    let start = |line: &Line| line.period.map(|(start, _)| start);
+    lines.any(|it| it.item == line.item && it.amount != 0 && start(it) > start(line))
+}
+
 /// Whether nothing has happened for which the rules give less than the line's credits in the month from `month`.
 fn is_owed(view: View, subscription: &Subscription, invoice: &Invoice, line: &Line, month: Time) -> bool {
     let start = line.period.map_or(0, |(start, _)| start);
@@ -120,14 +138,13 @@ fn is_owed(view: View, subscription: &Subscription, invoice: &Invoice, line: &Li
     let has_access = view.standing(subscription).access.is_some() && subscription.ended_at.is_none();
     let is_imported = view.group().any(|it| it.import().is_some_and(|import| import.as_of >= month));
     let may_deduct = month == start && may_deduct(view, subscription, start);
-    let is_replaced = lines().any(|(it, from)| it.item == line.item && it.amount != 0 && from > start);
     let is_credited = lines().any(|(it, from)| it.item == line.item && it.credit && from >= start);
     // A later month is no larger than the price that the subscription has by then.
     let is_price_kept = view.journal.items_since(view.truth, subscription, start).iter().all(|items| {
         let has_line = items.iter().any(|it| it.price == line.price && it.quantity == line.quantity);
         has_line && view.journal.edit_times().all(|edit| Some(edit) < invoice.paid_at)
     });
-    let is_cut = is_replaced || is_credited || (month > start && !is_price_kept);
+    let is_cut = is_replaced(view, subscription, line) || is_credited || (month > start && !is_price_kept);
     has_access && !is_imported && !is_reversed(invoice) && !may_deduct && !is_cut
 }
 

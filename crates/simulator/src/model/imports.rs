@@ -78,12 +78,19 @@ impl<'a> View<'a> {
         imported.collect()
     }
 
-    /// The newest subscription comes first, each takes up to its credits, and the oldest takes all the rest.
+    /// The newest subscription comes first, each takes up to its credits, and the oldest takes all the rest. One whose
+    /// plan does not name the balance is passed over, so the rest may go to a newer one.
     fn share(self, import: Import, oldest_first: &[&Subscription], position: usize) -> Range {
         let since = self.journal.known_before(import.asked_at);
-        let credits = |one| self.price_since(one, since, &PaidTime::default());
+        let credits = |one: &Subscription| self.price_since(one, since, &PaidTime::default());
         let newer = oldest_first[position + 1..].iter().fold(Range::default(), |sum, one| sum + credits(one));
         let rest = Range::exactly(import.allowance[self.balance]).above(newer);
-        if position == 0 { rest } else { rest.min(credits(oldest_first[position])) }
+        let may_be_passed_over = |one: &&Subscription| oldest_first.len() > 1 && credits(one).low == 0;
+        let up_to_its_credits = rest.min(credits(oldest_first[position]));
+        match position {
+            0 if !may_be_passed_over(&oldest_first[0]) => rest,
+            _ if oldest_first[..position].iter().all(may_be_passed_over) => rest.or(up_to_its_credits),
+            _ => up_to_its_credits,
+        }
     }
 }

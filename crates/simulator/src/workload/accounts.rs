@@ -15,7 +15,7 @@ impl World {
         !self.accounts[account].shops_in_app && self.pair_is_in_use(account)
     }
 
-    fn pair_is_in_use(&self, account: usize) -> bool {
+    pub(super) fn pair_is_in_use(&self, account: usize) -> bool {
         [account, partner(account)].iter().all(|&one| self.accounts[one].life == Life::InUse)
     }
 

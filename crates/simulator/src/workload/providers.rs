@@ -105,6 +105,8 @@ impl World {
         };
         let at_once = purchase.payment == Attempt::Pay;
         let named = !at_once || self.dice.percent(if purchase.customer.is_some() { 60 } else { 90 });
+        // A deletion erases the link of a customer that had moved, and an unmatched event does not wait for ever.
+        let named = named || (purchase.customer.is_some() && self.has_lost_links(account));
         purchase.account = named.then(|| account_id(account));
         let needs_link = !named && purchase.customer.is_none();
         let customer = self.act(Some(account), Action::Buy(purchase))?.customer;
@@ -114,6 +116,10 @@ impl World {
             self.schedule(delay, Task::Call(account, Call::Link { provider, customer }));
         }
         Some(())
+    }
+
+    fn has_lost_links(&self, account: usize) -> bool {
+        self.journal.last_move(account).is_some() && !self.pair_is_in_use(account)
     }
 
     pub(super) fn stray(&mut self, account: usize) -> Option<()> {
