@@ -39,7 +39,7 @@ CREATE TABLE intents (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX intents_by_receiver ON intents (to_account);
 
--- In a shard: each intent that has been carried out or called off, and each parcel that has been received.
+-- In a shard: each intent that has been carried out or aborted, and each parcel that has been received.
 CREATE TABLE decisions (
   account_id TEXT NOT NULL,
   id TEXT NOT NULL,

@@ -43,7 +43,10 @@ async function available(side: Side): Promise<number> {
 }
 
 export async function throughput(arena: Arena, size: Size): Promise<Verdict[]> {
-  const [{ tallyhook, baseline, floor }, sharded] = [await arena.trio(), await arena.alone({ vars: { SHARD_COUNT: "8" } })];
+  const [{ tallyhook, baseline, floor }, sharded] = [
+    await arena.trio(),
+    await arena.alone({ vars: { SHARD_COUNT: "8" } }),
+  ];
   await openBusyAccount(arena);
   const before = await available(tallyhook);
   const goals: [Load, number][] = [

@@ -2,7 +2,8 @@
 const ZERO_DECIMAL: string[] = "BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF".split(" ");
 const THREE_DECIMAL: string[] = "BHD JOD KWD OMR TND".split(" ");
 
-function decimalsOf(code: string): number {
+/** `code` is in capitals. */
+export function decimalsOf(code: string): number {
   if (ZERO_DECIMAL.includes(code)) return 0;
   return THREE_DECIMAL.includes(code) ? 3 : 2;
 }

@@ -810,6 +810,83 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/admin/shards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the state of the shards */
+        get: operations["getShards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/shards/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export the shards
+         * @description Gives their rows a few pages at a time. The shard that is being read refuses its accounts meanwhile.
+         */
+        post: operations["exportShards"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/shards/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move accounts from D1 to their shards
+         * @description Works for a few seconds. Repeat until `done`.
+         */
+        post: operations["moveToShards"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/shards/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take one step in restoring a shard
+         * @description The steps are `check` for each page of an export, `clear`, `write` for each page, and `open`.
+         */
+        post: operations["restoreShard"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/admin/stats": {
         parameters: {
             query?: never;
@@ -1090,7 +1167,7 @@ export interface components {
             message: string;
         };
         /** @enum {string} */
-        AlertKind: "duplicate_subscription" | "unknown_status" | "payment_after_end" | "reversed_with_access" | "foreign_product" | "abandoned_checkout_paid" | "payment_for_deleted_account" | "broken_account" | "database_restored" | "events_backlog" | "events_failing" | "dead_event" | "unmatched_payment" | "bad_signatures" | "endpoint_disabled" | "catch_up_failing" | "api_version_retiring" | "cron_stopped" | "database_size" | "reconciliation" | "notifications_failing" | "internal_error" | "unpaid_access" | "early_downgrade" | "two_accounts_named" | "unreadable_product" | "payment_gave_nothing" | "overage_unpaid" | "charge_stuck" | "webhooks_missing" | "archive_failing";
+        AlertKind: "duplicate_subscription" | "unknown_status" | "payment_after_end" | "reversed_with_access" | "foreign_product" | "abandoned_checkout_paid" | "payment_for_deleted_account" | "broken_account" | "database_restored" | "events_backlog" | "events_failing" | "dead_event" | "unmatched_payment" | "bad_signatures" | "endpoint_disabled" | "catch_up_failing" | "api_version_retiring" | "cron_stopped" | "database_size" | "reconciliation" | "notifications_failing" | "internal_error" | "unpaid_access" | "early_downgrade" | "two_accounts_named" | "unreadable_product" | "payment_gave_nothing" | "overage_unpaid" | "charge_stuck" | "webhooks_missing" | "archive_failing" | "shard_down";
         /**
          * Format: int64
          * @description A whole number of credits.
@@ -1431,6 +1508,25 @@ export interface components {
         EventSet: "stuck" | "failing" | "unapplied" | "unmatched_payments" | "undelivered";
         /** @enum {string} */
         EventStatus: "pending" | "done" | "ignored" | "unmatched" | "failed" | "dead";
+        Export: {
+            /** @description For each shard, how many handovers have left or reached it. Only the first reply has them, and a restore needs them. */
+            handovers: number[] | null;
+            /** @description Send it within 20 seconds. It is null once the export is complete. */
+            next_cursor: string | null;
+            pages: components["schemas"]["ExportPage"][];
+        };
+        ExportPage: {
+            rows: {
+                [key: string]: unknown;
+            }[];
+            /** Format: int32 */
+            shard: number;
+            table: string;
+        };
+        ExportRequest: {
+            /** @description The `next_cursor` of the reply before. Without it an export begins. */
+            cursor?: string | null;
+        };
         FailureCount: {
             /** Format: int64 */
             count: number;
@@ -1913,6 +2009,17 @@ export interface components {
              */
             used: number;
         };
+        MoveProgress: {
+            /**
+             * Format: int64
+             * @description Those that still live in D1.
+             */
+            accounts_left: number;
+            /** Format: int64 */
+            accounts_moved: number;
+            /** @description Every account lives in a shard. */
+            done: boolean;
+        };
         MovingCredits: {
             /**
              * Format: int64
@@ -2250,6 +2357,27 @@ export interface components {
             /** @description The reasons why this choice may leave the buyer with no plan. */
             warnings: string[];
         };
+        RestoreRequest: {
+            /**
+             * Format: int64
+             * @description The export's count for this shard. `open` needs it, and any step is refused if there have been more since.
+             */
+            handovers?: number | null;
+            rows?: {
+                [key: string]: unknown;
+            }[] | null;
+            /** Format: int32 */
+            shard: number;
+            step: components["schemas"]["RestoreStep"];
+            /** @description This and `rows` are those of an export's page, for `check`, `write` and `index`. */
+            table?: string | null;
+        };
+        /** @enum {string} */
+        RestoreStep: "check" | "clear" | "write" | "open" | "index";
+        Restored: {
+            /** @description False means that there is more to do: send the same again. */
+            done: boolean;
+        };
         /** @description The subscriptions to one plan in one currency that are active or in grace. */
         Revenue: {
             currency: string;
@@ -2296,6 +2424,22 @@ export interface components {
             mode: string | null;
             /** @description No check has failed. */
             ok: boolean;
+            /** @description That of the Tallyhook release which is running. */
+            version: string;
+        };
+        Shard: {
+            /**
+             * Format: int64
+             * @description Null if it does not answer.
+             */
+            bytes: number | null;
+            /** @description Why its accounts cannot be used. */
+            problem: string | null;
+            shard: number;
+        };
+        Shards: {
+            move: components["schemas"]["MoveProgress"];
+            shards: components["schemas"]["Shard"][];
         };
         /** @description An entry's cause, with the ids that apply. */
         Source: {
@@ -2492,6 +2636,9 @@ export type EventDetail = components['schemas']['EventDetail'];
 export type EventSelection = components['schemas']['EventSelection'];
 export type EventSet = components['schemas']['EventSet'];
 export type EventStatus = components['schemas']['EventStatus'];
+export type Export = components['schemas']['Export'];
+export type ExportPage = components['schemas']['ExportPage'];
+export type ExportRequest = components['schemas']['ExportRequest'];
 export type FailureCount = components['schemas']['FailureCount'];
 export type Finding = components['schemas']['Finding'];
 export type FindingKind = components['schemas']['FindingKind'];
@@ -2535,6 +2682,7 @@ export type MergeRequest = components['schemas']['MergeRequest'];
 export type Metadata = components['schemas']['Metadata'];
 export type MoneyDifference = components['schemas']['MoneyDifference'];
 export type MonthOfCredits = components['schemas']['MonthOfCredits'];
+export type MoveProgress = components['schemas']['MoveProgress'];
 export type MovingCredits = components['schemas']['MovingCredits'];
 export type MovingSubscription = components['schemas']['MovingSubscription'];
 export type Notification = components['schemas']['Notification'];
@@ -2567,6 +2715,9 @@ export type Remedy = components['schemas']['Remedy'];
 export type Replay = components['schemas']['Replay'];
 export type ReplayRequest = components['schemas']['ReplayRequest'];
 export type Resolution = components['schemas']['Resolution'];
+export type RestoreRequest = components['schemas']['RestoreRequest'];
+export type RestoreStep = components['schemas']['RestoreStep'];
+export type Restored = components['schemas']['Restored'];
 export type Revenue = components['schemas']['Revenue'];
 export type RevenueReport = components['schemas']['RevenueReport'];
 export type RevokeRequest = components['schemas']['RevokeRequest'];
@@ -2574,6 +2725,8 @@ export type RunStatus = components['schemas']['RunStatus'];
 export type RunSummary = components['schemas']['RunSummary'];
 export type ScheduledChange = components['schemas']['ScheduledChange'];
 export type Setup = components['schemas']['Setup'];
+export type Shard = components['schemas']['Shard'];
+export type Shards = components['schemas']['Shards'];
 export type Source = components['schemas']['Source'];
 export type SpendRequest = components['schemas']['SpendRequest'];
 export type SpendResult = components['schemas']['SpendResult'];
@@ -3887,6 +4040,98 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Setup"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getShards: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Shards"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    exportShards: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ExportRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Export"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    moveToShards: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MoveProgress"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    restoreShard: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RestoreRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Restored"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -1,16 +1,14 @@
 // Numbers, money, times and names as an operator reads them. Times are UTC, like the jobs and the logs.
-const LOCALE = "en-US";
+import { decimalsOf } from "../../client/src/money.ts";
 
-// The providers' minor units are not ISO's, so Intl cannot tell them: ISK and UGX amounts carry two decimals.
-const ZERO_DECIMAL = new Set("BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF".split(" "));
-const THREE_DECIMAL = new Set("BHD JOD KWD OMR TND".split(" "));
+const LOCALE = "en-US";
 
 /** `amount` is in the provider's minor units. */
 export function money(amount: number | null, currency: string | null): string {
   if (amount === null) return "–";
   const code = currency?.toUpperCase() ?? "";
   if (!/^[A-Z]{3}$/.test(code)) return `${count(amount)} ${code}`.trim();
-  const decimals = ZERO_DECIMAL.has(code) ? 0 : THREE_DECIMAL.has(code) ? 3 : 2;
+  const decimals = decimalsOf(code);
   return (amount / 10 ** decimals).toLocaleString(LOCALE, {
     style: "currency",
     currency: code,

@@ -16,14 +16,14 @@ pub struct ParcelRow {
     pub record: String,
 }
 
-/// Raises if the intent has been called off, or the parcel has been received already.
+/// Raises if the intent has been aborted, or the parcel has been received already.
 pub fn carry_out(account: &AccountId, id: &str) -> Statement {
     statement!(sql::DecisionDone { account, id })
 }
 
 /// Says whether the intent had been carried out. If not, it never will be.
-pub fn call_off(account: &AccountId, id: &str) -> Query<bool> {
-    statement!(sql::DecisionCallOff { account, id }).into()
+pub fn abort(account: &AccountId, id: &str) -> Query<bool> {
+    statement!(sql::DecisionAbort { account, id }).into()
 }
 
 /// Follows a departure in the same batch. An account has one intent at a time, so earlier rows are only left over.

@@ -10,7 +10,7 @@ use crate::sharding::restoring::Step;
 use crate::sharding::{exporting, moving, restoring};
 use crate::wire::convert;
 
-/// A page of an export has at most 1,000 rows, and an entry's metadata can have a few KB.
+/// That is enough for 400 entries with all the text that they can have. A larger page is sent in parts.
 const MAX_RESTORE_BODY: usize = 8 * 1024 * 1024;
 
 /// Read the state of the shards
@@ -47,7 +47,8 @@ pub async fn export(mut call: Call) -> Result<Reply> {
 #[utoipa::path(post, path = "/v1/admin/shards/restore", operation_id = "restoreShard", tag = "operator", request_body = RestoreRequest, responses((status = 200, body = Restored)))]
 pub async fn restore(mut call: Call) -> Result<Reply> {
     let is_first_or_last = |request: &RestoreRequest| matches!(request.step.into(), Step::Clear | Step::Open);
-    let RestoreRequest { step, shard, handovers, table, rows } = call.json_logged_if(MAX_RESTORE_BODY, is_first_or_last).await?;
+    let RestoreRequest { step, shard, handovers, table, rows } =
+        call.json_logged_if(MAX_RESTORE_BODY, is_first_or_last).await?;
     let (app, rows) = (call.app, rows.iter().flatten().map(|row| &**row).collect::<Vec<_>>());
     let request = restoring::Request { step: step.into(), shard, handovers, table: table.as_deref(), rows: &rows };
     Ok(json(&Restored { done: restoring::take_step(&app, &request).await? }))

@@ -14,8 +14,10 @@ use super::sql;
 use crate::account::settlement::Commit;
 use crate::account::{accounts, handover};
 use crate::ports::{Place, Statement};
-use crate::store::bind::Json;
 use crate::store::Batch;
+use crate::store::bind::Json;
+
+pub const TABLES: [&str; 6] = ["accounts", "subscriptions", "payments", "reversals", "benefits", "checkouts"];
 
 /// All that a stub keeps of a fact.
 #[derive(Serialize)]
@@ -152,11 +154,7 @@ pub fn release(batch: &mut Batch, account: &AccountId, keys: &[Key]) {
 
 /// Makes the stubs of a parcel's records, once their shard has them.
 pub fn put_parcel(batch: &mut Batch, to: &AccountId, parcel: &str) {
-    batch.extend(
-        ["subscriptions", "payments", "reversals", "benefits"]
-            .into_iter()
-            .filter_map(|table| put(table, Some((to, parcel)), None)),
-    );
+    batch.extend(TABLES.into_iter().filter_map(|table| put(table, Some((to, parcel)), None)));
 }
 
 /// Makes the stubs of a JSON array of a shard's rows, if their table has any.
@@ -171,7 +169,7 @@ fn put(table: &str, parcel: Option<(&AccountId, &str)>, rows: Option<&str>) -> O
         "payments" => statement!(sql::StubPutPayments { to, parcel, kind: "payment", rows }),
         "reversals" => statement!(sql::StubPutReversals { to, parcel, kind: "reversal", rows }),
         "benefits" => statement!(sql::StubPutBenefits { to, parcel, kind: "benefit", rows }),
-        "checkouts" => statement!(sql::StubPutCheckouts { rows }),
+        "checkouts" if rows.is_some() => statement!(sql::StubPutCheckouts { rows }),
         _ => return None,
     })
 }

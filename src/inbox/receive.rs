@@ -95,7 +95,7 @@ pub async fn receive(app: &App, provider_name: &'static str, headers: &HeaderMap
     app.host.spawn(Box::pin(async move {
         let app = &background;
         if let Some(provider) = app.provider(provider_name)
-            && let Ok(woken) = attempt::run(app, provider, envelope, &payload, &attempt, fetched).await
+            && let Ok(woken) = Box::pin(attempt::run(app, provider, envelope, &payload, &attempt, fetched)).await
         {
             attempt::run_now(app, woken).await;
         }

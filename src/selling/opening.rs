@@ -120,22 +120,18 @@ pub async fn end(app: &App, account: &AccountId, record: &CheckoutRecord) -> Res
         return Ok(app.store.write(checkouts::give_up(account, &record.id)).await.map(|()| true)?);
     };
     let mut batch = Batch::default();
-    let ending = match app.provider(&record.provider).and_then(|provider| provider.capabilities().checkout_expiry) {
-        Some(expiry) => match expiry.expire_checkout(id).await {
+    let expiry = app.provider(&record.provider).and_then(|provider| provider.capabilities().checkout_expiry);
+    let ending = if let Some(expiry) = expiry {
+        match expiry.expire_checkout(id).await {
             Ok(()) => checkouts::close(account, &record.id, CheckoutStatus::Expired),
             Err(ProviderError::Refused { status: 400, .. }) => return Ok(false),
             Err(error) => return Err(error.into()),
-        },
-        None => {
-            let stub = CheckoutStub {
-                id: &record.id,
-                provider: &record.provider,
-                is_abandoned: true,
-                ..CheckoutStub::default()
-            };
-            batch.add_first(stub.save(account));
-            checkouts::abandon(account, &record.id)
         }
+    } else {
+        let stub =
+            CheckoutStub { id: &record.id, provider: &record.provider, is_abandoned: true, ..CheckoutStub::default() };
+        batch.add_first(stub.save(account));
+        checkouts::abandon(account, &record.id)
     };
     batch.add(ending);
     app.store.run(batch).await?;

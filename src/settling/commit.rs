@@ -50,7 +50,8 @@ fn write_own_part(app: &App, batch: &mut Batch, commit: &Commit<'_>) {
 /// Loads the account, and adds its settlement to the batch.
 ///
 /// A shard can do without the directory, so that the app goes on while that is down. The alerts that this leaves out
-/// are set by the account's next settlement, or else by the daily reconciliation.
+/// are set by the account's next settlement, or else by the daily reconciliation. A handover that is on its way is not
+/// seen either, so the account is settled as it would have been just before that began, and again when it arrives.
 pub async fn add_settlement(app: &App, batch: &mut Batch, account: &AccountId, occasion: Occasion<'_>) -> Result<()> {
     match load_account(app, account).await {
         Err(Error::Store(StoreError::Unavailable(_))) if app.store.likely_home(account) != Place::Directory => {

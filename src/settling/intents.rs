@@ -2,7 +2,7 @@
 //!
 //! The directory first notes an intent, which keeps everything else away from the account's stubs. The shard then makes
 //! the change and notes that it has. Last, the directory follows and drops the intent. Whoever meets an intent finishes
-//! it in the same way, and calls it off if the shard has not made the change yet. So a request may die at any step.
+//! it in the same way, and aborts it if the shard has not made the change yet. So a request may die at any step.
 
 use billing::{AccountId, Key};
 
@@ -39,7 +39,7 @@ pub async fn finish_all_about(app: &App, accounts: &[&AccountId]) -> Result<()> 
 /// It is safe to repeat. Gives the events that a deletion has made due.
 pub async fn finish(app: &App, intent: &Intent) -> Result<Vec<i64>> {
     let (Intent { account, id, .. }, mut batch, now) = (intent, Batch::default(), app.now());
-    let (is_done, parcel) = (batch.ask(parcels::call_off(account, id)), batch.ask(parcels::packed(account, id)));
+    let (is_done, parcel) = (batch.ask(parcels::abort(account, id)), batch.ask(parcels::packed(account, id)));
     let rows = app.store.run(batch).await?;
     let (is_done, parcel) = (rows.one(&is_done)?, rows.all(&parcel)?);
 

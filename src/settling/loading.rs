@@ -1,4 +1,4 @@
-//! Loads an account. Nothing may be settled until its handovers are finished, and this sees to that.
+//! Loads an account. Its handovers are finished first, so that it is settled with all its records.
 //!
 //! With one database a load is one round trip. With shards the directory is asked first, and then the account's shard.
 
@@ -112,8 +112,8 @@ impl Fetched {
             let holder = routes.holders.get(key).or(routes.benefits.get(key).map(|route| &route.account));
             holder.is_some() && holder == account.as_ref()
         };
-        let named = names.subscription.iter().chain(&names.payments).chain(&names.benefits);
-        let claims: Vec<Key> = named.filter(|key| is_routed_here(key) && !is_stored(key)).cloned().collect();
+        let keys = names.subscription.iter().chain(&names.payments).chain(&names.benefits);
+        let claims: Vec<Key> = keys.filter(|key| is_routed_here(key) && !is_stored(key)).cloned().collect();
         for key in &claims {
             routes.holders.remove(key);
             routes.benefits.remove(key);

@@ -17,8 +17,7 @@ use crate::ports::Place;
 use crate::store::{Batch, Query};
 
 const PAGE: i64 = 1000;
-/// In seconds.
-const PATIENCE: i64 = 20;
+const LEASE_SECONDS: i64 = 20;
 
 /// Where an export has got to.
 #[derive(Serialize, Deserialize)]
@@ -51,15 +50,12 @@ pub struct Export {
 pub async fn next_pages(app: &App, cursor: Option<&str>) -> Result<Export> {
     require_complete_move(app).await?;
     let (now, mut pages, mut handovers) = (app.now(), vec![], None);
-    let mut cursor = match cursor {
-        Some(text) => {
-            Cursor::read(text).ok_or_else(|| Error::Invalid("`cursor` is not one that an export has given".into()))?
-        }
-        None => {
- let (cursor, counts) = begin(app, now).await?;
- handovers = Some(counts);
- cursor
- }
+    let mut cursor = if let Some(text) = cursor {
+        Cursor::read(text).ok_or_else(|| Error::Invalid("`cursor` is not one that an export has given".into()))?
+    } else {
+        let (cursor, counts) = begin(app, now).await?;
+        handovers = Some(counts);
+        cursor
     };
     let export = &cursor.export.clone();
     // A shard stays paused until the next request shows that its last page has arrived.
@@ -70,7 +66,7 @@ pub async fn next_pages(app: &App, cursor: Option<&str>) -> Result<Export> {
         app.store.write(statement!(sql::ExportEnd { export })).await?;
         return Ok(Export::default());
     }
-    let renewal = statement!(sql::ExportRenew { export, now, until: now.plus(PATIENCE) });
+    let renewal = statement!(sql::ExportRenew { export, now, until: now.plus(LEASE_SECONDS) });
     unless_lost(app.store.write(renewal).await)?.ok_or_else(lapsed)?;
 
     let (tables, mut room) = (Tables::read(app).await?, PAGE);
@@ -110,7 +106,7 @@ fn lapsed() -> Error {
 
 async fn begin(app: &App, now: Time) -> Result<(Cursor, Vec<i64>)> {
     let (export, mut batch) = (app.new_id("export"), Batch::default());
-    batch.add(statement!(sql::ExportBegin { export, until: now.plus(PATIENCE) }));
+    batch.add(statement!(sql::ExportBegin { export, until: now.plus(LEASE_SECONDS) }));
     let counts: Vec<_> = (0..app.settings.shard_count).map(|shard| batch.ask(handover_count(shard))).collect();
     let rows = unless_lost(app.store.run(batch).await)?.ok_or(Error::Contended)?;
     let counts = counts.iter().map(|count| rows.one(count)).collect::<Result<_, _>>()?;
@@ -131,7 +127,7 @@ pub(super) async fn resume(app: &App, shard: u16, by: &str) -> Result<()> {
 async fn read_page(app: &App, table: &Table, cursor: &mut Cursor, limit: i64) -> Result<Vec<Box<RawValue>>> {
     let (shard, now, mut batch) = (Place::Shard(cursor.shard), app.now(), Batch::despite_pause());
     let (by, is_renewal) = (&cursor.export, cursor.table.is_some());
-    batch.add(statement!(sql::ShardPause { by, is_renewal, now, until: now.plus(PATIENCE) }).at(shard));
+    batch.add(statement!(sql::ShardPause { by, is_renewal, now, until: now.plus(LEASE_SECONDS) }).at(shard));
     let query = match &cursor.after {
         Some(after) => statement!(sql::RowsNext { after, limit }),
         None => statement!(sql::RowsFirst { limit }),

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use billing::AccountId;
+use serde::Deserialize;
 
 use super::sql;
 use super::tables::{OwnedRow, Tables};
@@ -14,21 +15,29 @@ use crate::app::agenda::STEP_CALLS;
 use crate::error::{Error, Result, unless_lost};
 use crate::ports::{OutOfCalls, Place, Statement};
 use crate::store::Batch;
-use crate::store::layout::shard_of;
 use crate::store::bind::Json;
+use crate::store::layout::shard_of;
 
 pub const PAGE: i64 = 1000;
 /// D1 answers nobody else while it sums them up, so this is a fraction of a second's work.
 const PAGES_COMPARED_AT_ONCE: i64 = 100;
 const PAGES_COPIED_AT_ONCE: usize = 5;
-/// Nobody waits for an early copy, so a request does little of it. The second stretch shows that there is no more.
-const EARLY_STRETCHES_IN_A_REQUEST: usize = 2;
 
-/// An account, and the place of its newest entry.
-pub type Ledger = (AccountId, i64);
+#[derive(Deserialize)]
+pub struct LedgerSize {
+    pub account: AccountId,
+    pub newest_seq: i64,
+}
+
+impl LedgerSize {
+    /// A ledger that has been long stays so, which lets the last copy tell that there may have been an early one.
+    pub fn is_long(&self) -> bool {
+        self.newest_seq > 2 * PAGE
+    }
+}
 
 /// The copy of the accounts up to an id.
-pub struct Copy<'a> {
+pub struct RangeCopy<'a> {
     pub app: &'a App,
     pub tables: &'a Tables,
     pub through: &'a str,
@@ -36,12 +45,7 @@ pub struct Copy<'a> {
     pub is_early: bool,
 }
 
-/// An account that has been long stays so, which lets the last copy tell that there may have been an early one.
-pub fn is_long((_, newest): &Ledger) -> bool {
-    *newest > 2 * PAGE
-}
-
-impl Copy<'_> {
+impl RangeCopy<'_> {
     pub fn shard_of(&self, account: &str) -> Place {
         Place::Shard(shard_of(account, self.app.settings.shard_count))
     }
@@ -71,25 +75,21 @@ impl Copy<'_> {
         if self.app.has_room(STEP_CALLS) { Ok(()) } else { Err(Error::OutOfCalls(OutOfCalls)) }
     }
 
-    pub async fn short_ledgers(&self, ledgers: &[Ledger]) -> Result<()> {
-        let short = ledgers.iter().filter(|ledger| !is_long(ledger) && ledger.1 > 0);
-        self.pages(
-            &short
-                .flat_map(|(account, newest)| (0..=newest / PAGE).map(move |page| (account, page)))
-                .collect::<Vec<_>>(),
-        )
-        .await
+    pub async fn short_ledgers(&self, ledgers: &[LedgerSize]) -> Result<()> {
+        let short = ledgers.iter().filter(|ledger| !ledger.is_long() && ledger.newest_seq > 0);
+        let pages = short.flat_map(|ledger| (0..=ledger.newest_seq / PAGE).map(|page| (&ledger.account, page)));
+        self.pages(&pages.collect::<Vec<_>>()).await
     }
 
-    /// An early copy goes on where the shard's ends.
-    pub async fn early(&self, account: &AccountId) -> Result<()> {
+    /// An early copy goes on where the shard's ends, by two stretches. Gives whether that has reached the newest entry.
+    pub async fn early(&self, account: &AccountId) -> Result<bool> {
         let last = statement!(sql::PageLastEntry { account }).at(self.shard_of(account.as_str()));
-        let mut next = Some(self.app.store.one::<i64>(last.into()).await? / PAGE);
-        for _ in 0..EARLY_STRETCHES_IN_A_REQUEST {
-            let Some(page) = next else { return Ok(()) };
-            next = self.stretch(account, page).await?;
+        let copied: i64 = self.app.store.one(last.into()).await?;
+        // A stretch that ends at a gap may have copied nothing, and the next request would begin at the same place.
+        match self.stretch(account, copied / PAGE).await? {
+            Some(page) => Ok(self.stretch(account, page).await?.is_none()),
+            None => Ok(true),
         }
-        next.map_or(Ok(()), |_| Err(Error::OutOfCalls(OutOfCalls)))
     }
 
     /// The last copy compares every page. It goes on from `compared`, which it keeps up to date for the next request.
@@ -110,7 +110,8 @@ impl Copy<'_> {
     /// Compares some pages with their copies, and copies those that differ. Gives the next page that has an entry.
     async fn stretch(&self, account: &AccountId, first_page: i64) -> Result<Option<i64>> {
         self.check_room()?;
-        let (shard, first, end) = (self.shard_of(account.as_str()), first_page * PAGE, (first_page + PAGES_COMPARED_AT_ONCE) * PAGE);
+        let (shard, first, end) =
+            (self.shard_of(account.as_str()), first_page * PAGE, (first_page + PAGES_COMPARED_AT_ONCE) * PAGE);
         let mut batch = self.guarded(shard);
         let [(copies, next_copy), (originals, next_original)] = [shard, Place::Directory].map(|place| {
             let sums = statement!(sql::PageFingerprints { account, first, end, size: PAGE }).at(place);

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use super::ledgers::{self, Copy, Ledger, PAGE};
+use super::ledgers::{LedgerSize, PAGE, RangeCopy};
 use super::sql;
-use super::tables::{OwnedRow, Role, Table, Tables};
+use super::tables::{OwnedRow, ROWS_CLEARED_AT_ONCE, Role, Table, Tables, clear_some};
 use crate::App;
 use crate::app::agenda::{Job, STEP_CALLS};
 use crate::error::{Error, Result, unless_lost};
@@ -21,7 +21,6 @@ use crate::store::layout::{Layout, last_id};
 /// A step's accounts are refused until it has copied them all, so it takes few.
 const MOST_ACCOUNTS: i64 = 100;
 const MOST_ENTRIES: i64 = 5000;
-const ROWS_CLEARED_AT_ONCE: i64 = 5000;
 /// A request begins no step after this long, so that the admin sees progress.
 const PATIENCE_MILLIS: i64 = 3000;
 /// A shard's own grants get ids above this, and the directory's stay below it.
@@ -80,12 +79,12 @@ async fn advance(app: &App, tables: &Tables, layout: &Layout) -> Result<()> {
     } else if layout.moved_through == layout.moving_through {
         clear(app, tables, layout).await
     } else {
-        copy(&Copy { app, tables, through: &layout.moving_through, is_early: false }, layout).await
+        copy(&RangeCopy { app, tables, through: &layout.moving_through, is_early: false }, layout).await
     }
 }
 
 async fn begin_step(app: &App, tables: &Tables, after: &str) -> Result<()> {
-    let copy = Copy { app, tables, through: &last_id(), is_early: true };
+    let copy = RangeCopy { app, tables, through: &last_id(), is_early: true };
     if after.is_empty() {
         app.store.write(statement!(sql::MoveIndexGrants {})).await?;
         let reserve =
@@ -96,38 +95,40 @@ async fn begin_step(app: &App, tables: &Tables, after: &str) -> Result<()> {
     let mut entries = 0;
     // The first account goes whatever its size, and a long ledger goes alone.
     let fitting = next.iter().take_while(|ledger| {
-        entries += ledger.1;
-        entries <= MOST_ENTRIES && !ledgers::is_long(ledger)
+        entries += ledger.newest_seq;
+        entries <= MOST_ENTRIES && !ledger.is_long()
     });
     let count = fitting.count();
     let last = next.get(count.saturating_sub(1));
     // The last step also takes every id to come, or new accounts could keep the move from ever ending.
     let is_last_step = count == next.len() && i64::try_from(count) != Ok(MOST_ACCOUNTS);
-    let through = last.filter(|_| !is_last_step).map_or_else(last_id, |(account, _)| account.to_string());
-    if let Some((account, _)) = last.filter(|ledger| ledgers::is_long(ledger)) {
-        Copy { through: &through, ..copy }.early(account).await?;
+    let through = last.filter(|_| !is_last_step).map_or_else(last_id, |ledger| ledger.account.to_string());
+    if let Some(ledger) = last.filter(|ledger| ledger.is_long())
+        && !(RangeCopy { through: &through, ..copy }).early(&ledger.account).await?
+    {
+        return Ok(());
     }
     // No account is made to wait for a shard that is down already.
     let mut needed = BTreeMap::new();
-    needed.extend(next.iter().take(count.max(1)).map(|(account, _)| (copy.shard_of(account.as_str()), vec![])));
+    needed.extend(next.iter().take(count.max(1)).map(|ledger| (copy.shard_of(ledger.account.as_str()), vec![])));
     copy.write(needed).await?;
     unless_lost(app.store.write(statement!(sql::MoveBeginStep { after, through })).await).map(drop)
 }
 
-async fn accounts(app: &App, after: &str, through: &str, limit: i64) -> Result<Vec<Ledger>> {
+async fn accounts(app: &App, after: &str, through: &str, limit: i64) -> Result<Vec<LedgerSize>> {
     Ok(app.store.all(statement!(sql::MoveAccounts { after, through, limit }).into()).await?)
 }
 
 /// A negative limit is none.
 const ALL: i64 = -1;
 
-async fn copy(copy: &Copy<'_>, layout: &Layout) -> Result<()> {
-    let (&Copy { app, tables, through, .. }, after) = (copy, layout.moved_through.as_str());
+async fn copy(copy: &RangeCopy<'_>, layout: &Layout) -> Result<()> {
+    let (&RangeCopy { app, tables, through, .. }, after) = (copy, layout.moved_through.as_str());
     if layout.round == 0 {
         let ledgers = accounts(app, after, through, ALL).await?;
         copy.short_ledgers(&ledgers).await?;
-        for (account, _) in ledgers.iter().filter(|ledger| ledgers::is_long(ledger)) {
-            copy.last(account, layout.compared.as_ref()).await?;
+        for ledger in ledgers.iter().filter(|ledger| ledger.is_long()) {
+            copy.last(&ledger.account, layout.compared.as_ref()).await?;
         }
     }
     let mut reads = Batch::default();
@@ -160,7 +161,7 @@ async fn copy(copy: &Copy<'_>, layout: &Layout) -> Result<()> {
     hand_to_shards(app, tables, after, through).await
 }
 
-fn distribute(copy: &Copy<'_>, table: &Table, rows: &[OwnedRow], by_shard: &mut BTreeMap<Place, Vec<Statement>>) {
+fn distribute(copy: &RangeCopy<'_>, table: &Table, rows: &[OwnedRow], by_shard: &mut BTreeMap<Place, Vec<Statement>>) {
     for own in rows.chunk_by(|one, next| one.0 == next.0) {
         let Some(shard) = own.first().map(|(account, _)| copy.shard_of(account)) else { continue };
         let own: Vec<&RawValue> = own.iter().map(|(_, row)| &**row).collect();
@@ -189,18 +190,12 @@ async fn hand_to_shards(app: &App, tables: &Tables, after: &str, through: &str) 
 
 async fn clear(app: &App, tables: &Tables, layout: &Layout) -> Result<()> {
     let (after, through, limit) = (&layout.cleared_through, &layout.moved_through, ROWS_CLEARED_AT_ONCE);
-    let (mut batch, mut counts) = (Batch::default(), vec![]);
-    for table in
-        tables.with_role(Role::Ledger).chain(tables.with_role(Role::Records)).filter(|table| !table.has_stubs())
-    {
-        batch.add(match table.name {
-            "grants" => statement!(sql::GrantsClearRange { after, through, limit }),
-            _ => table.fill(statement!(sql::RowsClearRange { after, through, limit })),
-        });
-        counts.push(batch.ask::<i64>(statement!(sql::RowsChanged {}).into()));
-    }
-    let rows = app.store.run(batch).await?;
-    if counts.iter().all(|count| rows.one(count).is_ok_and(|count| count < limit)) {
+    let left = tables.with_role(Role::Ledger).chain(tables.with_role(Role::Records)).filter(|table| !table.has_stubs());
+    let deletions = left.map(|table| match table.name {
+        "grants" => statement!(sql::GrantsClearRange { after, through, limit }),
+        _ => table.fill(statement!(sql::RowsClearRange { after, through, limit })),
+    });
+    if clear_some(app, Place::Directory, Batch::default(), deletions.collect()).await? {
         app.store.write(statement!(sql::MoveFinishStep { through })).await?;
     }
     Ok(())

@@ -2,26 +2,25 @@
 
 use billing::AccountId;
 use billing::time::Time;
-use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::exporting::{handover_count, require_complete_move, resume};
 use super::sql;
-use super::tables::{Table, Tables, as_arrays};
+use super::tables::{ROWS_CLEARED_AT_ONCE, Table, Tables, as_arrays, clear_some};
 use crate::App;
+use crate::account::accounts;
+use crate::app::agenda::STEP_CALLS;
 use crate::directory::{erasure, stats, stubs};
 use crate::error::{Error, Result, unless_lost};
 use crate::ports::{Place, Statement};
 use crate::store::Batch;
-use crate::store::layout::shard_of;
-use crate::account::accounts;
-use crate::app::agenda::STEP_CALLS;
 use crate::store::bind::Json;
+use crate::store::layout::shard_of;
 
 const RESTORE: &str = "restore";
 /// A shard that is half restored must never answer, however long the rest takes.
 const FOR_GOOD: i64 = 1 << 52;
-const ROWS_CLEARED_AT_ONCE: i64 = 5000;
 const DELETED_AT_ONCE: i64 = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,18 +35,6 @@ pub enum Step {
     Open,
     /// Stores only the stubs, for a directory that has been restored by itself.
     Index,
-}
-
-/// What a restore reads of a row itself.
-#[derive(Deserialize)]
-struct Head {
-    account_id: Option<AccountId>,
-}
-
-#[derive(Deserialize)]
-struct AccountHead {
-    id: AccountId,
-    deleted_at: Option<Time>,
 }
 
 pub struct Request<'a> {
@@ -67,7 +54,7 @@ pub async fn take_step(app: &App, &Request { step, shard, handovers, table, rows
         return Err(Error::Invalid(format!("`shard` must be below SHARD_COUNT, which is {count}")));
     }
     if let Some(exported) = handovers {
-        check_handovers(app, shard, exported).await?;
+        check_handovers(app, step, shard, exported).await?;
     }
     match (step, table, handovers) {
         (Step::Clear, ..) => clear(app, shard).await,
@@ -79,8 +66,10 @@ pub async fn take_step(app: &App, &Request { step, shard, handovers, table, rows
 }
 
 /// What has been handed over since the export would be on two accounts, or on none.
-async fn check_handovers(app: &App, shard: u16, exported: i64) -> Result<()> {
-    if app.store.one(handover_count(shard)).await? > exported {
+async fn check_handovers(app: &App, step: Step, shard: u16, exported: i64) -> Result<()> {
+    let count = app.store.one(handover_count(shard)).await?;
+    // Clearing every shard has reset the counts. Before that, a lower one means that an earlier export has been restored.
+    if count > exported || (count < exported && step != Step::Open) {
         return Err(Error::Invalid(format!(
             "a link or a merge has moved something to or from shard {shard} since the export; restore every shard"
         )));
@@ -119,14 +108,10 @@ fn pause(app: &App, shard: u16, is_renewal: bool) -> Statement {
 }
 
 async fn clear(app: &App, shard: u16) -> Result<bool> {
-    let (place, mut batch, mut counts) = (Place::Shard(shard), Batch::despite_pause(), vec![]);
+    let (tables, mut batch) = (Tables::read(app).await?, Batch::despite_pause());
     batch.add(pause(app, shard, false));
-    for table in &Tables::read(app).await?.0 {
-        batch.add(table.fill(statement!(sql::RowsClear { limit: ROWS_CLEARED_AT_ONCE })).at(place));
-        counts.push(batch.ask::<i64>(statement!(sql::RowsChanged {}).at(place).into()));
-    }
-    let rows = app.store.run(batch).await?;
-    let is_empty = counts.iter().all(|count| rows.one(count).is_ok_and(|count| count < ROWS_CLEARED_AT_ONCE));
+    let deletions = tables.0.iter().map(|table| table.fill(statement!(sql::RowsClear { limit: ROWS_CLEARED_AT_ONCE })));
+    let is_empty = clear_some(app, Place::Shard(shard), batch, deletions.collect()).await?;
     if is_empty && are_all_being_restored(app).await? {
         let mut batch = Batch::default();
         batch.extend([statement!(sql::RestoreDropParcels {}), statement!(sql::RestoreResetHandoverCounts {})]);
@@ -135,9 +120,13 @@ async fn clear(app: &App, shard: u16) -> Result<bool> {
     Ok(is_empty)
 }
 
+/// A shard that does not answer is an error only if the answer depends on it.
 async fn are_all_being_restored(app: &App) -> Result<bool> {
     let shards = app.store.poll_shards(stats::shard()).await?;
-    Ok(shards.iter().all(|answer| answer.as_ref().is_ok_and(|(health, _)| health.is_being_restored)))
+    if shards.iter().flatten().any(|(health, _)| !health.is_being_restored) {
+        return Ok(false);
+    }
+    shards.into_iter().try_fold(true, |all, answer| Ok(answer.map(|_| all)?))
 }
 
 /// An account that has been deleted since the export is deleted again first.
@@ -150,7 +139,8 @@ async fn open(app: &App, shard: u16, handovers: i64) -> Result<bool> {
         after = last.to_string();
         deleted.retain(|account| shard_of(account.as_str(), app.settings.shard_count) == shard);
         let mut batch = Batch::despite_pause();
-        let undeleted = batch.ask::<(AccountId, i64)>(statement!(sql::RestoreUndeleted { accounts: Json(&deleted) }).at(place).into());
+        let undeleted = batch
+            .ask::<(AccountId, i64)>(statement!(sql::RestoreUndeleted { accounts: Json(&deleted) }).at(place).into());
         for (account, version) in app.store.run(batch).await?.all(&undeleted)? {
             if !app.has_room(STEP_CALLS) {
                 return Ok(false);
@@ -166,24 +156,27 @@ async fn open(app: &App, shard: u16, handovers: i64) -> Result<bool> {
     resume(app, shard, RESTORE).await.map(|()| true)
 }
 
-/// Refuses a row of another shard's account, which nothing would ever read. Gives the accounts that are deleted.
+/// Refuses a row that would be stored only in part, or that nothing would ever read. Gives the accounts that are deleted.
 fn check_accounts(app: &App, table: &Table, shard: u16, rows: &[&RawValue]) -> Result<Vec<(AccountId, Time)>> {
-    let unreadable = |error| Error::Invalid(format!("`rows` has one that cannot be read: {error}"));
     let mut deleted = vec![];
     for row in rows {
-        let account = if table.name == "accounts" {
-            let AccountHead { id, deleted_at } = serde_json::from_str(row.get()).map_err(unreadable)?;
-            deleted.extend(deleted_at.map(|at| (id.clone(), at)));
-            Some(id)
-        } else {
-            serde_json::from_str::<Head>(row.get()).map_err(unreadable)?.account_id
+        let Ok(Value::Object(row)) = serde_json::from_str(row.get()) else {
+            return Err(Error::Invalid("`rows` must be objects".into()));
         };
-        let is_elsewhere = |id: &str| !id.is_empty() && shard_of(id, app.settings.shard_count) != shard;
-        if let Some(account) = account.filter(|account| is_elsewhere(account.as_str())) {
+        if let Some(column) = row.keys().find(|column| !table.has_column(column)) {
+            let table = table.name;
+            return Err(Error::Invalid(format!(
+                "`{table}` has no column `{column:.50}`; deploy the release that made the export"
+            )));
+        }
+        let owner = row.get(if table.name == "accounts" { "id" } else { "account_id" });
+        let Some(account) = owner.and_then(Value::as_str).and_then(AccountId::new) else { continue };
+        if shard_of(account.as_str(), app.settings.shard_count) != shard {
             return Err(Error::Invalid(format!(
                 "account {account} does not live in shard {shard}; is SHARD_COUNT the export's?"
             )));
         }
+        deleted.extend(row.get("deleted_at").and_then(Value::as_i64).map(|at| (account, Time::from(at))));
     }
     Ok(deleted)
 }

@@ -7,9 +7,10 @@ use serde_json::value::RawValue;
 
 use super::sql;
 use crate::App;
+use crate::directory::stubs;
 use crate::error::{Error, Result};
 use crate::ports::{Place, Statement};
-use crate::store::bind::Json;
+use crate::store::Batch;
 
 /// What a move does with a table.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +52,7 @@ const TABLES: [(&str, Role); 24] = [
     ("revenue_totals", Role::Local),
 ];
 
+pub const ROWS_CLEARED_AT_ONCE: i64 = 5000;
 /// A value may have 2 MB.
 const MOST_BYTES_IN_A_STATEMENT: usize = 500_000;
 
@@ -68,20 +70,17 @@ pub struct Tables(pub Vec<Table>);
 
 impl Tables {
     pub async fn read(app: &App) -> Result<Self> {
-        let names = TABLES.map(|(name, _)| name);
-        let found: Vec<(String, String, i64)> =
-            app.store.all(statement!(sql::TableColumns { tables: Json(&names[..]) }).into()).await?;
-        let table = |(name, role)| {
-            let own = || found.iter().filter(move |(table, ..)| table == name);
-            let in_key = |position| own().find(|(.., place)| *place == position).map(|(_, column, _)| column.clone());
-            Table {
-                name,
-                role,
-                columns: own().map(|(_, column, _)| column.clone()).collect(),
-                key: (1..).map_while(in_key).collect(),
-            }
-        };
-        Ok(Self(TABLES.into_iter().map(table).collect()))
+        let mut batch = Batch::default();
+        let slots = TABLES.map(|(table, _)| batch.ask::<(String, i64)>(statement!(sql::TableColumns { table }).into()));
+        let (rows, mut tables) = (app.store.run(batch).await?, vec![]);
+        for ((name, role), slot) in TABLES.into_iter().zip(slots) {
+            let found = rows.all(&slot)?;
+            let in_key =
+                |position| found.iter().find(|(_, place)| *place == position).map(|(column, _)| column.clone());
+            let key = (1..).map_while(in_key).collect();
+            tables.push(Table { name, role, columns: found.into_iter().map(|(column, _)| column).collect(), key });
+        }
+        Ok(Self(tables))
     }
 
     pub fn named(&self, name: &str) -> Result<&Table> {
@@ -99,7 +98,11 @@ impl Tables {
 impl Table {
     /// Whether the directory keeps its rows as stubs.
     pub fn has_stubs(&self) -> bool {
-        ["accounts", "subscriptions", "payments", "reversals", "benefits", "checkouts"].contains(&self.name)
+        stubs::TABLES.contains(&self.name)
+    }
+
+    pub fn has_column(&self, name: &str) -> bool {
+        self.columns.iter().any(|column| column == name)
     }
 
     /// Fills in the words in angle brackets of a statement in `sql`.
@@ -150,4 +153,15 @@ pub fn as_arrays(rows: &[&RawValue]) -> Vec<String> {
         }
     }
     arrays
+}
+
+/// Runs the batch with statements that each delete up to `ROWS_CLEARED_AT_ONCE`. Gives whether nothing is left for them.
+pub async fn clear_some(app: &App, place: Place, mut batch: Batch, deletions: Vec<Statement>) -> Result<bool> {
+    let mut counts = vec![];
+    for deletion in deletions {
+        batch.add(deletion.at(place));
+        counts.push(batch.ask::<i64>(statement!(sql::RowsChanged {}).at(place).into()));
+    }
+    let rows = app.store.run(batch).await?;
+    counts.iter().try_fold(true, |is_empty, count| Ok(is_empty && rows.one(count)? < ROWS_CLEARED_AT_ONCE))
 }

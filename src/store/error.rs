@@ -4,8 +4,15 @@ use super::guards::Guard;
 use crate::ports::{OutOfCalls, PortError};
 
 /// The codes with which D1 blames a statement or its values. Others, such as `SQLITE_BUSY`, pass with time.
-const STATEMENT_FAULTS: [&str; 6] =
-    ["SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH", "SQLITE_RANGE", "SQLITE_TOOBIG", "D1_TYPE_ERROR"];
+const STATEMENT_FAULTS: [&str; 7] = [
+    "SQLITE_ERROR",
+    "SQLITE_CONSTRAINT",
+    "SQLITE_MISMATCH",
+    "SQLITE_RANGE",
+    "SQLITE_TOOBIG",
+    "SQLITE_AUTH",
+    "D1_TYPE_ERROR",
+];
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StoreError {

@@ -50,7 +50,7 @@ pub enum Guard {
     Export,
     /// Another intent or a handover is in the way, or another request has finished this intent.
     Intent,
-    /// The intent has been called off, or the parcel has been received already.
+    /// The intent has been aborted, or the parcel has been received already.
     Decided,
 }
 

@@ -77,8 +77,14 @@ mod tests {
         };
         let statements: Vec<_> = batch.chars().map(statement).collect();
         let (moved_through, moving_through) = ("l".to_owned(), "m".to_owned());
-        let layout =
-            Layout { moved_through, moving_through, cleared_through: String::new(), round: 0, compared: None, accounts_moved: 0 };
+        let layout = Layout {
+            moved_through,
+            moving_through,
+            cleared_through: String::new(),
+            round: 0,
+            compared: None,
+            accounts_moved: 0,
+        };
         let letters = |part: &Part| part.statements.iter().map(|&index| &batch[index..=index]).collect::<String>();
         Ok(Plan::new(&statements, &layout, 256)?.parts.iter().map(letters).collect::<Vec<_>>().join(" "))
     }

@@ -41,7 +41,8 @@ fn unrestricted_uses(sql: &str) -> usize {
     let inserts =
         count(r"INTO \w+ \([^)]*\) (SELECT|VALUES \() ?([^,]+, )?(:account|\(SELECT account FROM routed\))", sql);
     // The handover's own rows are found by the same filter, and must not make up for another table's.
-    uses_of(ACCOUNT_TABLES, sql).saturating_sub((filters + inserts).saturating_sub(count("FROM handovers", sql)))
+    let own_handovers = count("FROM handovers", sql) - count(r"FROM handovers WHERE account_id = \+\?", sql);
+    uses_of(ACCOUNT_TABLES, sql).saturating_sub((filters + inserts).saturating_sub(own_handovers))
 }
 
 #[test]

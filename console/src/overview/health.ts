@@ -33,7 +33,13 @@ export function checklist({ setup: { mode, version, checks }, webhooks }: Health
       : ` ${words(provider)} has sent no event.`,
   );
   return [
-    h("p", {}, `Tallyhook ${version}. `, mode && ["This database is in ", h("strong", {}, mode), " mode."], muted(heard)),
+    h(
+      "p",
+      {},
+      `Tallyhook ${version}. `,
+      mode && ["This database is in ", h("strong", {}, mode), " mode."],
+      muted(heard),
+    ),
     h("ul", { class: "checks" }, items),
   ];
 }

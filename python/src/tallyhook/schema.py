@@ -45,6 +45,7 @@ AlertKind: TypeAlias = Literal[
     "charge_stuck",
     "webhooks_missing",
     "archive_failing",
+    "shard_down",
 ]
 
 
@@ -158,6 +159,19 @@ EventSet: TypeAlias = Literal["stuck", "failing", "unapplied", "unmatched_paymen
 
 
 EventStatus: TypeAlias = Literal["pending", "done", "ignored", "unmatched", "failed", "dead"]
+
+
+class ExportPage(TypedDict):
+    rows: list[dict[str, Any]]
+    shard: int
+    table: str
+
+
+class ExportRequest(TypedDict):
+    cursor: NotRequired[str | None]
+    """
+    The `next_cursor` of the reply before. Without it an export begins.
+    """
 
 
 class FailureCount(TypedDict):
@@ -283,6 +297,18 @@ class MonthOfCredits(TypedDict):
     used: int
     """
     Spends and captures, less their refunds.
+    """
+
+
+class MoveProgress(TypedDict):
+    accounts_left: int
+    """
+    Those that still live in D1.
+    """
+    accounts_moved: int
+    done: bool
+    """
+    Every account lives in a shard.
     """
 
 
@@ -429,6 +455,16 @@ class Refund(TypedDict):
 Remedy: TypeAlias = Literal["reconcile", "duplicate", "unmatched", "event"]
 
 
+RestoreStep: TypeAlias = Literal["check", "clear", "write", "open", "index"]
+
+
+class Restored(TypedDict):
+    done: bool
+    """
+    False means that there is more to do: send the same again.
+    """
+
+
 class Revenue(TypedDict):
     """
     The subscriptions to one plan in one currency that are active or in grace.
@@ -448,6 +484,23 @@ class RevenueReport(TypedDict):
 
 
 RunStatus: TypeAlias = Literal["running", "done", "failed"]
+
+
+class Shard(TypedDict):
+    bytes: int | None
+    """
+    Null if it does not answer.
+    """
+    problem: str | None
+    """
+    Why its accounts cannot be used.
+    """
+    shard: int
+
+
+class Shards(TypedDict):
+    move: MoveProgress
+    shards: list[Shard]
 
 
 Source = TypedDict(
@@ -813,6 +866,18 @@ class EventSelection(TypedDict):
     provider: NotRequired[str]
     set: NotRequired[EventSet]
     status: NotRequired[EventStatus]
+
+
+class Export(TypedDict):
+    handovers: list[int] | None
+    """
+    For each shard, how many handovers have left or reached it. Only the first reply has them, and a restore needs them.
+    """
+    next_cursor: str | None
+    """
+    Send it within 20 seconds. It is null once the export is complete.
+    """
+    pages: list[ExportPage]
 
 
 class Finding(TypedDict):
@@ -1440,6 +1505,20 @@ class Resolution(TypedDict):
     """
 
 
+class RestoreRequest(TypedDict):
+    handovers: NotRequired[int | None]
+    """
+    The export's count for this shard. `open` needs it, and any step is refused if there have been more since.
+    """
+    rows: NotRequired[list[dict[str, Any]] | None]
+    shard: int
+    step: RestoreStep
+    table: NotRequired[str | None]
+    """
+    This and `rows` are those of an export's page, for `check`, `write` and `index`.
+    """
+
+
 class RevokeRequest(TypedDict):
     amount: NotRequired[Amount | None]
     reason: NotRequired[Text | None]
@@ -1479,6 +1558,10 @@ class Setup(TypedDict):
     ok: bool
     """
     No check has failed.
+    """
+    version: str
+    """
+    That of the Tallyhook release which is running.
     """
 
 

@@ -79,7 +79,7 @@ impl From<exporting::Export> for Export {
 pub struct ExportPage {
     shard: u16,
     table: &'static str,
-    #[schema(value_type = Vec<Object>)]
+    #[schema(value_type = Vec<BTreeMap<String, Value>>)]
     rows: Vec<Box<RawValue>>,
 }
 
@@ -98,7 +98,7 @@ pub struct RestoreRequest {
     pub handovers: Option<i64>,
     /// This and `rows` are those of an export's page, for `check`, `write` and `index`.
     pub table: Option<String>,
-    #[schema(value_type = Option<Vec<Object>>)]
+    #[schema(value_type = Option<Vec<BTreeMap<String, Value>>>)]
     pub rows: Option<Vec<Box<RawValue>>>,
 }
 

@@ -80,7 +80,8 @@ impl Manager for Stripe {
 
     async fn missing_permissions(&self) -> ProviderResult<Vec<&'static Permission>> {
         let calls = PERMISSIONS.iter().map(|Permission { method, path, .. }| {
-            let params: &Params<'_> = if *method == "GET" { &[("limit", "1")] } else { &[] };
+            let is_list = *method == "GET" && !path.ends_with("_check");
+            let params: &Params<'_> = if is_list { &[("limit", "1")] } else { &[] };
             self.call(method, path, params, None)
         });
         refused(&PERMISSIONS, join_all(calls).await)

@@ -130,6 +130,9 @@ fn rows_that_would_give_a_wrong_balance_are_refused_before_anything_is_cleared()
         elsewhere["shard"] = ((elsewhere["shard"].as_u64().unwrap() + 1) % u64::from(SHARDS)).into();
         step(w, "check", &elsewhere).refused(400, "invalid_request").shows("detail~SHARD_COUNT");
         step(w, "check", &json!({"shard": 0, "table": "events", "rows": []})).refused(400, "invalid_request");
+        let newer = json!({"shard": 0, "table": "caps", "rows": [{"of_a_later_release": 1}]});
+        step(w, "check", &newer).refused(400, "invalid_request").shows("detail~of_a_later_release");
+        step(w, "check", &json!({"shard": 0, "handovers": 1})).refused(400, "invalid_request").shows("detail~every");
         step(w, "clear", &json!({"shard": SHARDS})).refused(400, "invalid_request");
     });
 }
