@@ -10,6 +10,7 @@ check() {
 check cargo fmt --all --check
 check cargo clippy --workspace --all-targets --locked -- --deny warnings
 check cargo clippy --package tallyhook --target wasm32-unknown-unknown --locked -- --deny warnings
+check cargo clippy --package tallyhook-sandbox --lib --target wasm32-unknown-unknown --locked -- --deny warnings
 check biome ci --error-on-warnings
 for project in $(git ls-files '*tsconfig.json'); do
   check tsc --project "$project"

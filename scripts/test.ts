@@ -5,6 +5,9 @@ import { buildSandbox } from "../dev/sandbox.ts";
 import { provideBrowser } from "./lib/browser.ts";
 import { main, root, run, runSideBySide, step } from "./lib/command.ts";
 
+/** In workerd, shards get the scenarios that cross between accounts or list them. Natively they get all. */
+const SAMPLE_ON_SHARDS: string[] = ["corrections::", "reports::", "spend_batches::", "operating::deleting::"];
+
 await main(async () => {
   // This comes first, so that nobody waits for all the builds to learn what to install.
   const browser = provideBrowser();
@@ -18,6 +21,13 @@ await main(async () => {
   await runSideBySide(
     [...inWorkerd, "scenarios", "--", "--skip", "_natively"],
     [...inWorkerd, "histories", "--", "--include-ignored", "workerd"],
+  );
+
+  step("The same scenarios on shards, and a sample of them in workerd");
+  const onShards = ["env", "TALLYHOOK_SHARDS=3"] as const;
+  await runSideBySide(
+    [...onShards, "cargo", "test", "--workspace", "--test", "scenarios", "--", "--skip", "shards::"],
+    [...onShards, ...inWorkerd, "scenarios", "--", "--skip", "_natively", ...SAMPLE_ON_SHARDS],
   );
 
   step("Tests in Node, workerd and Chromium");

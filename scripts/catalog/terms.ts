@@ -1,4 +1,5 @@
 // What a buyer pays, and how often. This is the part of a price that never changes.
+import { decimalsOf } from "../../client/src/money.ts";
 import type { Catalog, Price } from "./file.ts";
 
 export interface Terms {
@@ -28,12 +29,10 @@ export function meets(actual: Terms, wanted: Terms): boolean {
   );
 }
 
-/** The providers count these in whole units, and all others in hundredths. Some differ from ISO 4217. */
-const WITHOUT_CENTS: string[] = "bif clp djf gnf jpy kmf krw mga pyg rwf vnd vuv xaf xof xpf".split(" ");
-
 function money(currency: string, amount: number | null): string {
   if (amount === null) return `a variable amount of ${currency}`;
-  return `${WITHOUT_CENTS.includes(currency) ? amount : (amount / 100).toFixed(2)} ${currency}`;
+  const decimals = decimalsOf(currency.toUpperCase());
+  return `${(amount / 10 ** decimals).toFixed(decimals)} ${currency}`;
 }
 
 /** Such as "20.00 usd or 19.00 eur every 3 months". */

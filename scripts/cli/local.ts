@@ -1,12 +1,13 @@
 // The commands that need no account anywhere.
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
 import { CATALOG_FILE, CONFIG_FILE, VARS_FILE } from "../lib/project.ts";
-import { providerOption } from "./options.ts";
+import { providerOption, wholeNumber } from "./options.ts";
 
 export interface LocalFlags {
   port?: number;
   vars?: string;
   log?: boolean;
+  shards?: boolean;
 }
 
 export interface DemoFlags extends LocalFlags {
@@ -18,20 +19,17 @@ export interface DevFlags extends LocalFlags {
 }
 
 /** The last port is left for the sandbox. */
-function port(text: string): number {
-  if (!/^\d+$/.test(text.trim()) || Number(text) > 65_534)
-    throw new InvalidArgumentError("It must be from 0 to 65534.");
-  return Number(text);
-}
+const LAST_PORT = 65_534;
 
 function localCommand(name: string): Command {
   return new Command(name)
     .option(
       "--port <number>",
       "The Worker's port. The sandbox takes the next, and 0 picks free ones (default: 8787)",
-      port,
+      wholeNumber(0, LAST_PORT),
     )
     .option("--vars <file>", `Local settings and test keys (default: ${VARS_FILE})`)
+    .option("--shards", "Keep the accounts in 8 Durable Objects, and not in D1")
     .option("--log", "Also print the Worker's log");
 }
 

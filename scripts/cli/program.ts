@@ -6,6 +6,7 @@ import { deployCommand, wranglerCommand } from "./deploy.ts";
 import { importCommand } from "./import.ts";
 import { demoCommand, devCommand, initCommand } from "./local.ts";
 import { runCommand } from "./run.ts";
+import { shardsCommand } from "./shards.ts";
 import { verifyCommand } from "./verify.ts";
 
 const COMMANDS: (() => Command)[] = [
@@ -16,6 +17,7 @@ const COMMANDS: (() => Command)[] = [
   verifyCommand,
   deployCommand,
   importCommand,
+  shardsCommand,
   wranglerCommand,
 ];
 

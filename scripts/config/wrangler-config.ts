@@ -46,9 +46,14 @@ export function wranglerConfig(user: UserConfig): Table {
   return merged(merged(shared, releaseConfig(user.name)), user);
 }
 
-/** The file for Wrangler. A clone needs no tallyhook.toml, because its wrangler.toml can be edited. */
+/** The file that the user edits. A clone needs no tallyhook.toml, because its wrangler.toml can be edited. */
+export function editableConfig(): string {
+  return project === root && !existsSync(join(project, CONFIG_FILE)) ? RELEASE_CONFIG : join(project, CONFIG_FILE);
+}
+
+/** The file for Wrangler. */
 export function provideWranglerConfig(): string {
-  if (project === root && !existsSync(join(project, CONFIG_FILE))) return RELEASE_CONFIG;
+  if (editableConfig() === RELEASE_CONFIG) return RELEASE_CONFIG;
   const config = wranglerConfig(readUserConfig());
   const path = workPath("wrangler.json");
   writeFileSync(

@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unstable_readConfig } from "wrangler";
+import { DEFAULT_SHARD_COUNT } from "../config/shards.ts";
 import { Failure } from "../lib/command.ts";
 import { readEnvironment } from "../lib/input.ts";
 import { commandLine } from "../lib/project.ts";
@@ -21,6 +22,8 @@ export class Cloudflare {
   readonly customDomain: string | undefined;
   /** POLAR_API_VERSION, from the environment or else from the config. */
   readonly polarVersion: string | undefined;
+  /** Absent if `SHARDS` is not bound. */
+  readonly shardCount: number | undefined;
   readonly #wrangler: Wrangler;
   readonly #env: string[];
 
@@ -42,6 +45,8 @@ export class Cloudflare {
     if (this.polarVersion && !/^\d{4}-\d{2}$/.test(this.polarVersion)) {
       throw new Failure("POLAR_API_VERSION must be a year and a month, such as 2027-01.");
     }
+    const hasShards = config.durable_objects.bindings.some(({ name }) => name === "SHARDS");
+    this.shardCount = hasShards ? Number(config.vars.SHARD_COUNT ?? DEFAULT_SHARD_COUNT) : undefined;
     this.#env = ["--env", mode];
   }
 

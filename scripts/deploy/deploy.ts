@@ -2,6 +2,8 @@
 import { relative, resolve } from "node:path";
 import type { DeployFlags } from "../cli/deploy.ts";
 import { keepSecretsOutOfGit } from "../config/init.ts";
+import { addShards, DEFAULT_SHARD_COUNT, type ShardSettings } from "../config/shards.ts";
+import { editableConfig } from "../config/wrangler-config.ts";
 import { Failure, step } from "../lib/command.ts";
 import { readEnvironment } from "../lib/input.ts";
 import { project, version } from "../lib/project.ts";
@@ -44,8 +46,21 @@ function say(text: string): void {
   console.log(`    ${text}`);
 }
 
-function describePlan(cloudflare: Cloudflare, given: Secrets, { file }: Options): void {
+/** There are none to add unless they are asked for and the config has none yet. */
+function shardsToAdd(cloudflare: Cloudflare, { shards, shardCount, location }: DeployFlags): ShardSettings | undefined {
+  if (shardCount && !shards) throw new Failure("--shard-count needs --shards.");
+  if (shardCount && cloudflare.shardCount && shardCount !== cloudflare.shardCount) {
+    throw new Failure(`There are ${cloudflare.shardCount} shards, and their number can never change.`);
+  }
+  if (!shards || cloudflare.shardCount) return undefined;
+  if (!location)
+    throw new Failure("--shards needs --location, because a shard never moves. Give that of your database.");
+  return { count: shardCount ?? DEFAULT_SHARD_COUNT, location };
+}
+
+function describePlan(cloudflare: Cloudflare, given: Secrets, { file }: Options, shards?: ShardSettings): void {
   step("Nothing was changed. Without --dry-run, this would:");
+  if (shards) say(`add ${shards.count} shards in ${shards.location} to ${relative(project, editableConfig())}`);
   say(`create the database ${cloudflare.database}, unless it exists`);
   if (cloudflare.queue) say(`create the queue ${cloudflare.queue}, unless it exists`);
   say(`apply the new migrations, and then deploy the Worker ${cloudflare.worker}`);
@@ -136,14 +151,20 @@ export async function deploy(mode: Mode, flags: DeployFlags): Promise<void> {
   const { file } = options;
   const given = givenSecrets(mode);
   delete process.env.TALLYHOOK_QUICK;
-  const cloudflare = new Cloudflare(await Wrangler.open(), mode);
+  let cloudflare = new Cloudflare(await Wrangler.open(), mode);
+  const newShards = shardsToAdd(cloudflare, flags);
   const address = chooseAddress(cloudflare, options.url, file.values.TALLYHOOK_URL);
 
   if (!options.dryRun) cloudflare.logIn();
   step(`Preparing Tallyhook ${version} for the ${mode} environment`);
   cloudflare.rehearse();
-  if (options.dryRun) return describePlan(cloudflare, given, options);
+  if (options.dryRun) return describePlan(cloudflare, given, options, newShards);
 
+  if (newShards) {
+    step(`Adding ${newShards.count} shards to ${relative(project, editableConfig())}. Commit that file`);
+    addShards(editableConfig(), mode, newShards);
+    cloudflare = new Cloudflare(await Wrangler.open(), mode);
+  }
   keepSecretsOutOfGit();
   const url = deployWorker(cloudflare, address, given, options);
   await connect(cloudflare, url, given, options);

@@ -2,13 +2,13 @@
 
 import type { ImportFlags } from "../cli/import.ts";
 import { Failure, step } from "../lib/command.ts";
+import { withProgress } from "../lib/progress.ts";
 import { INTERRUPTED_STATUS } from "../lib/prompts.ts";
 import { Journal } from "./journal.ts";
 import { type Options, readOptions } from "./options.ts";
 import { outcomeOf } from "./outcome.ts";
 import { paced } from "./pace.ts";
 import { listOf, type Problem, Refusal } from "./problems.ts";
-import { withProgress } from "./progress.ts";
 import { type Result, showResults, writeReport } from "./report.ts";
 import { type Row, readRows } from "./rows.ts";
 import { readSheet } from "./sheet.ts";

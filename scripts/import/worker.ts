@@ -2,7 +2,7 @@
 import type { Imported, ImportRequest, Problem, Setup } from "../../client/src/schema.ts";
 import { Failure } from "../lib/command.ts";
 import type { Mode } from "../lib/stripe-key.ts";
-import type { Target } from "./options.ts";
+import type { Target } from "../lib/target.ts";
 import type { Turn } from "./pace.ts";
 import { Refusal } from "./problems.ts";
 

@@ -121,7 +121,12 @@ const WASM_FEATURES: string[] = [
  * Sorted by name, the copies of a generic function lie side by side, and gzip saves another 7%.
  */
 function shrink(wasm: string): void {
-  const flags = ["-Oz", "--one-caller-inline-max-function-size=20", "--reorder-functions-by-name", ...WASM_FEATURES.map((name) => `--enable-${name}`)];
+  const flags = [
+    "-Oz",
+    "--one-caller-inline-max-function-size=20",
+    "--reorder-functions-by-name",
+    ...WASM_FEATURES.map((name) => `--enable-${name}`),
+  ];
   run(join(root, "node_modules/.bin/wasm-opt"), [wasm, "--output", wasm, ...flags]);
 }
 

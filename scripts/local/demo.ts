@@ -18,7 +18,13 @@ export async function demo({ once, ...flags }: DemoFlags): Promise<void> {
 
   await buildWasmSandbox();
   step("Starting the sandbox, and the Worker in workerd");
-  const stack = await startStack({ ...options, wasm: true, now: Math.floor(Date.now() / 1000) - STORY_SECONDS });
+  const layout: Record<string, string> = vars.SHARD_COUNT ? { SHARD_COUNT: vars.SHARD_COUNT } : {};
+  const stack = await startStack({
+    ...options,
+    vars: layout,
+    wasm: true,
+    now: Math.floor(Date.now() / 1000) - STORY_SECONDS,
+  });
   await playStory(stack);
   if (once) return stack.stop();
 

@@ -15,6 +15,9 @@ import { chapter, tell } from "../story/narrator.ts";
 
 export const DEFAULT_PORT = 8787;
 
+/** The development wrapper binds `SHARDS` when this setting is there. */
+const LOCAL_SHARDS = "8";
+
 export interface Local {
   /** Whether the user's own test account takes the place of the sandbox. */
   hasOwnAccount: boolean;
@@ -39,7 +42,10 @@ function requireFree(port: number): Promise<void> {
 
 export async function readLocal(flags: LocalFlags, defaultPort: number): Promise<Local> {
   const { port = defaultPort, log } = flags;
-  const vars = readDevVars(resolve(project, flags.vars ?? VARS_FILE));
+  const vars: Vars = {
+    ...(flags.shards && { SHARD_COUNT: LOCAL_SHARDS }),
+    ...readDevVars(resolve(project, flags.vars ?? VARS_FILE)),
+  };
   const hasOwnAccount = Boolean(vars.STRIPE_SECRET_KEY || vars.POLAR_ACCESS_TOKEN);
   if (flags.vars && !existsSync(resolve(project, flags.vars)))
     console.error(`There is no file ${flags.vars}, so it gives no settings.`);

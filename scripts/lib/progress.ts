@@ -3,7 +3,10 @@ import { Presets, SingleBar } from "cli-progress";
 const LOG_INTERVAL_MS = 10_000;
 
 /** Shows a bar on standard error while `work` runs. Without a terminal, it logs a line now and then. */
-export async function withProgress(total: number, work: (advance: () => void) => Promise<void>): Promise<void> {
+export async function withProgress(
+  total: number,
+  work: (advance: (by?: number) => void) => Promise<void>,
+): Promise<void> {
   if (total === 0) return;
   const bar = new SingleBar(
     {
@@ -19,7 +22,7 @@ export async function withProgress(total: number, work: (advance: () => void) =>
   );
   bar.start(total, 0);
   try {
-    await work(() => bar.increment());
+    await work((by = 1) => bar.increment(by));
   } finally {
     bar.stop();
   }
