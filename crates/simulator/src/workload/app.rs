@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tallyhook_sandbox::{DAY, Provider, Time, format_time};
 use tallyhook_testkit::{ADMIN_KEY, API_KEY, Request, Response};
 
+use super::Weather;
 use super::passes::PassOrder;
 use super::{Habit, Life, SPENDERS};
 use crate::Checked;
@@ -15,6 +16,10 @@ use crate::checks::list;
 use crate::model::Import;
 use crate::stage::Ticket;
 use crate::world::{Task, World, account_id};
+
+/// A link or a deletion on shards can make 40 calls, and hardly ever gets through while one call in five fails.
+const TRIES_UNDER_FAULTS: u32 = 250;
+const MOST_TRIES: u32 = 300;
 
 /// What a spend or a hold asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -310,7 +315,10 @@ impl World {
                     self.accounts[account].habit != Habit::AtAnyTime || self.is_careful || self.dice.percent(70);
                 let delay = if at_once && !shopper { 0 } else { self.dice.up_to(120) };
                 self.accounts[account].retries += 1;
-                ensure!(self.accounts[account].retries < 300, account, "#{ticket} is still refused: {body}");
+                if self.accounts[account].retries == TRIES_UNDER_FAULTS {
+                    self.set_weather(Weather { faults: 0, ..self.weather });
+                }
+                ensure!(self.accounts[account].retries < MOST_TRIES, account, "#{ticket} is still refused: {body}");
                 self.schedule(delay, Task::Call(account, call));
             }
             return Ok(());
