@@ -32,7 +32,8 @@ async function furnish({ sandbox, worker, api, admin }) {
   return { ...ids, ALERT: (await admin("/v1/admin/alerts")).data[0].id };
 }
 
-const stack = await startStack();
+// With shards, every route exists.
+const stack = await startStack({ vars: { SHARD_COUNT: "3" } });
 // It leaves its caches in the folder that it runs in.
 const cwd = mkdtempSync(join(tmpdir(), "tallyhook-schemathesis-"));
 try {

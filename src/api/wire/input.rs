@@ -159,12 +159,13 @@ pub struct Spenders(pub Vec<String>);
 
 impl<'de> Deserialize<'de> for Spenders {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let ids: BTreeSet<String> = Vec::<Id>::deserialize(deserializer)?.into_iter().map(|id| id.0).collect();
+        let given = Vec::<Id>::deserialize(deserializer)?;
+        if given.len() > MOST_SPENDERS {
+            return Err(de::Error::custom("must be at most 3 ids"));
+        }
+        let ids: BTreeSet<String> = given.into_iter().map(|id| id.0).collect();
         if ids.contains(EVERYBODY) {
             return Err(de::Error::custom("`*` stands for the whole account, whose cap counts without being named"));
-        }
-        if ids.len() > MOST_SPENDERS {
-            return Err(de::Error::custom("must be at most 3 ids"));
         }
         Ok(Self(ids.into_iter().collect()))
     }

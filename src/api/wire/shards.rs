@@ -93,6 +93,7 @@ impl From<exporting::Page> for ExportPage {
 #[serde(deny_unknown_fields)]
 pub struct RestoreRequest {
     pub step: RestoreStep,
+    #[schema(maximum = 255)]
     pub shard: u16,
     /// The export's count for this shard. `open` needs it, and any step is refused if there have been more since.
     pub handovers: Option<i64>,

@@ -223,9 +223,15 @@ fn bad_caps_and_spenders_are_refused() {
         w.refuses("spender", |w| cap(w, &"a".repeat(201), 1, "day"));
         w.refuses("balance", |w| w.remove("/caps/ann?balance=4k"));
         let long = "a".repeat(201);
-        for spenders in
-            [json!(["a", "b", "c", "d"]), json!([""]), json!(["*"]), json!([long]), json!("ann"), json!([7])]
-        {
+        for spenders in [
+            json!(["a", "b", "c", "d"]),
+            json!(["a", "a", "b", "c"]),
+            json!([""]),
+            json!(["*"]),
+            json!([long]),
+            json!("ann"),
+            json!([7]),
+        ] {
             for route in ["/spends", "/holds"] {
                 w.refuses("spenders", |w| w.post(route, json!({"amount": 1, "spenders": spenders})));
             }
