@@ -43,7 +43,7 @@ test("a clone's own config takes shards too", async (t) => {
     withShards(readFileSync(join(root, "wrangler.toml"), "utf8"), "live", { count: 64, location: "enam" }),
   );
   const read = (env) => unstable_readConfig({ config: join(folder, "wrangler.toml"), env }, { hideWarnings: true });
-  assert.deepEqual(read("live").durable_objects.bindings, [{ name: "SHARDS", class_name: "Shard" }]);
+  assert.deepEqual(structuredClone(read("live").durable_objects.bindings), [{ name: "SHARDS", class_name: "Shard" }]);
   assert.deepEqual({ ...read("live").vars }, { SHARD_COUNT: "64", SHARD_LOCATION: "enam", POLAR_SERVER: "production" });
   assert.deepEqual(read("test").durable_objects.bindings, []);
 });
