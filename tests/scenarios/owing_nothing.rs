@@ -83,3 +83,18 @@ fn grace_for_a_sent_invoice_runs_from_its_due_date() {
         w.shows("plan=free status=suspended");
     });
 }
+
+#[test]
+fn a_missed_due_date_still_counts_while_collection_is_paused() {
+    once(SHAPES, |w| {
+        let (pro, max) = (w.pro_annual(), w.yearly(60_000, "plan=max credits=2000"));
+        let bought = w.buy_with(&pro, |order| order.send_invoice = true);
+        w.pay(&bought);
+        w.change(&bought, &max, Proration::AlwaysInvoice);
+        w.wait(31 * DAY);
+        let grace = "status=grace payment_failed_at=2027-05-01T09:00:00Z grace_until=2028-04-01T09:00:00Z";
+        w.shows(grace);
+        w.act(Action::PauseCollection { subscription: bought.subscription, behavior: PauseBehavior::KeepAsDraft });
+        w.shows(grace);
+    });
+}

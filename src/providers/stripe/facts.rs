@@ -131,10 +131,10 @@ pub fn subscription(wire: &wire::Subscription, known: Option<&Subscription>) -> 
         ended_at: wire.ended_at,
         canceled_for_payment: wire.cancellation_details.as_ref().and_then(|why| why.reason.as_deref())
             == Some("payment_failed"),
-        collection: match (&wire.pause_collection, wire.collection_method.as_deref()) {
-            (Some(_), _) => Collection::Paused,
-            (_, Some("send_invoice")) => Collection::SentInvoice,
-            _ => Collection::Automatic,
+        collection: match wire.pause_collection {
+            Some(_) => Collection::Paused,
+            None if wire.sends_invoices() => Collection::SentInvoice,
+            None => Collection::Automatic,
         },
         unpaid: latest
             .filter(|invoice| !invoice.is_paid())

@@ -1,7 +1,7 @@
 //! Reads a subscription and its payments. A subscription's events cannot be ordered, so its state is always fetched.
 
 use billing::Key;
-use billing::facts::{Checkout, CheckoutStatus, Collection, Facts, Payment, State, Subscription};
+use billing::facts::{Checkout, CheckoutStatus, Facts, Payment, State, Subscription};
 use billing::owner::account_in;
 use billing::snapshot::Snapshot;
 use billing::time::Time;
@@ -52,7 +52,7 @@ impl Stripe {
         let mut subscription = facts::subscription(&wire, stored)?;
         if let Some(fact) = &mut subscription {
             fact.scheduled_change = self.scheduled_change(&wire, fact, stored).await?;
-            if fact.state == State::PastDue && fact.collection == Collection::SentInvoice {
+            if fact.state == State::PastDue && wire.sends_invoices() {
                 fact.past_due_at = self.first_missed_due_date(id).await?;
             }
         }

@@ -207,6 +207,13 @@ pub struct Subscription {
     pub metadata: Metadata,
 }
 
+impl Subscription {
+    /// It stays so while collection is paused.
+    pub fn sends_invoices(&self) -> bool {
+        self.collection_method.as_deref() == Some("send_invoice")
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct Schedule {
     pub id: String,
