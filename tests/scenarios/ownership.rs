@@ -90,7 +90,11 @@ fn a_payment_that_waited_until_its_payload_was_erased_is_applied_by_a_reconcilia
         w.cron(RETRY_CRON);
         let pack = w.pack();
         let customer = Some(w.act(Action::Buy(purchase(&pack))).customer);
-        w.wait(100 * DAY);
+        for days in [1, 2, 97] {
+            w.wait(days * DAY);
+            w.cron(RETRY_CRON);
+        }
+        w.wait(HOUR);
         w.buy_with(&pack, |order| order.customer = customer);
         w.wait(MINUTE);
         w.shows("purchased=1000");

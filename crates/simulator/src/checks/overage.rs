@@ -130,7 +130,10 @@ fn is_over(view: View, used: &Use) -> bool {
 /// Whether the Worker can never have taken the window for over.
 fn is_undisturbed(view: View, used: &Use) -> bool {
     let subscription = &view.truth.subscriptions[&used.subscription];
+    // What is used while a renewal is being collected belongs to the window before it.
+    let is_paid_since = subscription.invoices.iter().any(|id| view.truth.invoices[id].paid_at > Some(used.at));
     view.may_go_over(subscription)
+        && !is_paid_since
         && view.windows(subscription).last().is_some_and(|window| window.start <= used.at && view.now < window.end)
         && !view.journal.disturbed(&used.subscription, &(used.at..=view.now))
         && view.journal.last_move(view.account) < Some(used.at)
