@@ -13,12 +13,12 @@ use crate::world::{ACCOUNTS, World};
 /// An exhausted event whose payload has been erased since can no longer be replayed. Reconciliation has made up for it.
 const STUCK: &str = "
     SELECT id, type, status, attempts, payload IS NULL AS is_erased, last_error, attempt_log FROM events
-    WHERE status IN ('pending', 'failed') OR (status = 'dead' AND (payload IS NOT NULL OR attempts < 12))";
+    WHERE status IN ('pending', 'failed') OR (status = 'dead' AND (payload IS NOT NULL OR attempts < 8))";
 
-/// It has a row if there are dead events, and each met a fault in every try of a whole day, which is at least 12
-/// even if there is no queue and crons are skipped.
+/// It has a row if there are dead events, and each met a fault in every try of a whole day, which is at least 8
+/// even if there is no queue, crons are skipped, and jobs are killed before they reach the event.
 const EXHAUSTED: &str =
-    "SELECT count(*) FROM events WHERE status = 'dead' AND payload IS NOT NULL HAVING min(attempts) >= 12";
+    "SELECT count(*) FROM events WHERE status = 'dead' AND payload IS NOT NULL HAVING min(attempts) >= 8";
 
 impl World {
     /// Stops the faults, and lets all work finish.

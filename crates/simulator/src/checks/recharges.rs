@@ -158,9 +158,16 @@ fn stripe_customers(view: View<'_>) -> impl Iterator<Item = (&Customer, usize)> 
     })
 }
 
-/// Whether an operator has linked all of its customers to another account since the recharge was set.
+/// Whether an operator has linked all of its customers to another account since the recharge was set. A customer that
+/// has only named the account in a Payment Link was never its own.
 fn has_lost_its_customers(view: View) -> bool {
-    stripe_customers(view).all(|(it, first)| *view.journal.links.get(&it.id).unwrap_or(&first) != view.account)
+    let is_named_by_buyer = |customer: &Customer| {
+        view.truth.checkouts.all().iter().any(|it| it.customer.as_ref() == Some(&customer.id) && it.reference.is_some())
+    };
+    stripe_customers(view).all(|(it, first)| match view.journal.links.get(&it.id) {
+        Some(&linked) => linked != view.account,
+        None => first != view.account || is_named_by_buyer(it),
+    })
 }
 
 /// Whether any customer that the account may be charged through has no card, or one that does not pay.
