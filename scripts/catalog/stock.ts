@@ -6,6 +6,9 @@ import type { Difference } from "./difference.ts";
 import { type Catalog, pricesOf } from "./file.ts";
 import { providers, reasonOf } from "./providers.ts";
 
+/** The Worker has refused the user's settings or plan keys. */
+export class SetupFailure extends Failure {}
+
 export interface Stocked {
   difference: Difference;
   /** The id to put in a checkout, by the price's key, in the file's order. */
@@ -22,7 +25,7 @@ async function warningsOf({ admin }: Stack, { provider }: Catalog): Promise<stri
   const { checks } = await admin<Setup>("/v1/admin/setup");
   const relevant = checks.filter(({ name }) => name === `${provider} products` || !/^(stripe|polar) /.test(name));
   const failed = relevant.find(({ status }) => status === "failed");
-  if (failed) throw new Failure(`The set-up check fails at ${failed.name}: ${failed.detail}`);
+  if (failed) throw new SetupFailure(`The set-up check fails at ${failed.name}: ${failed.detail}`);
   const warned = relevant.filter(({ name, status }) => status === "warning" && name === `${provider} products`);
   return warned.map(({ detail }) => `Warning: ${detail}`);
 }

@@ -24,6 +24,7 @@ export class Cloudflare {
   readonly polarVersion: string | undefined;
   /** Absent if `SHARDS` is not bound. */
   readonly shardCount: number | undefined;
+  readonly settings: Record<string, unknown>;
   readonly #wrangler: Wrangler;
   readonly #env: string[];
 
@@ -47,6 +48,7 @@ export class Cloudflare {
     }
     const hasShards = config.durable_objects.bindings.some(({ name }) => name === "SHARDS");
     this.shardCount = hasShards ? Number(config.vars.SHARD_COUNT ?? DEFAULT_SHARD_COUNT) : undefined;
+    this.settings = config.vars;
     this.#env = ["--env", mode];
   }
 

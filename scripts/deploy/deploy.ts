@@ -13,6 +13,7 @@ import { Cloudflare } from "./cloudflare.ts";
 import { type Endpoint, subscriptionOf, type Wanted } from "./endpoint.ts";
 import { ensurePolarEndpoint } from "./polar.ts";
 import { askForProviderKeys, givenSecrets, KeyFile, missingKeys, type Secrets } from "./secrets.ts";
+import { checkSettings } from "./settings.ts";
 import { ensureStripeEndpoint } from "./stripe.ts";
 import { Wrangler } from "./wrangler.ts";
 
@@ -158,6 +159,7 @@ export async function deploy(mode: Mode, flags: DeployFlags): Promise<void> {
   if (!options.dryRun) cloudflare.logIn();
   step(`Preparing Tallyhook ${version} for the ${mode} environment`);
   cloudflare.rehearse();
+  await checkSettings(cloudflare.settings);
   if (options.dryRun) return describePlan(cloudflare, given, options, newShards);
 
   if (newShards) {

@@ -5,7 +5,7 @@ import { parse, TomlError } from "smol-toml";
 import type { z } from "zod";
 import { Failure } from "./command.ts";
 import { readText } from "./input.ts";
-import { commandLine } from "./project.ts";
+import { CATALOG_FILE, CONFIG_FILE, commandLine } from "./project.ts";
 
 export type Table = Record<string, unknown>;
 
@@ -15,7 +15,8 @@ export function isTable(value: unknown): value is Table {
 
 export function readToml(path: string, options: { integersAsBigInt?: boolean } = {}): Table {
   if (!existsSync(path) || !statSync(path).isFile()) {
-    throw new Failure(`There is no file ${path}. To make one, run: ${commandLine("init")}`);
+    const isMadeByInit = [CONFIG_FILE, CATALOG_FILE].includes(basename(path));
+    throw new Failure(`There is no file ${path}.${isMadeByInit ? ` To make one, run: ${commandLine("init")}` : ""}`);
   }
   try {
     return parse(readText(path), options);

@@ -1,15 +1,16 @@
 // tallyhook dev: the user's own catalogue and settings, with data that survives a restart.
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runEveryCron } from "../../dev/schedule.ts";
 import { startStack } from "../../dev/stack.ts";
 import { readCatalog } from "../catalog/file.ts";
 import { showDifference, showPrices } from "../catalog/show.ts";
-import { stockSandbox } from "../catalog/stock.ts";
+import { SetupFailure, stockSandbox } from "../catalog/stock.ts";
 import type { DevFlags } from "../cli/local.ts";
 import { readUserConfig, sandboxSettings } from "../config/user-config.ts";
 import { build, buildWasmSandbox } from "../lib/build.ts";
 import { Failure, step } from "../lib/command.ts";
+import type { Vars } from "../lib/input.ts";
 import { holdLock } from "../lib/lock.ts";
 import { workPath } from "../lib/project.ts";
 import { DEFAULT_PORT, readLocal, serveWithOwnAccount, serveWithSandbox } from "./serving.ts";
@@ -25,12 +26,20 @@ function dataFolder(hasOwnAccount: boolean, reset: boolean): string {
   return folder;
 }
 
+/** Accounts never leave their shards, so `--shards` holds until the data is reset. */
+function withShardsKept(folder: string, vars: Vars): Vars {
+  const file = join(folder, "shard-count");
+  if (existsSync(file)) return { ...vars, SHARD_COUNT: readFileSync(file, "utf8") };
+  if (vars.SHARD_COUNT) writeFileSync(file, vars.SHARD_COUNT);
+  return vars;
+}
+
 export async function dev({ reset = false, ...flags }: DevFlags): Promise<void> {
   const config = readUserConfig();
   const { hasOwnAccount, vars: localVars, options } = await readLocal(flags, DEFAULT_PORT);
-  const vars = { ...sandboxSettings(config), ...localVars };
   const catalog = hasOwnAccount ? undefined : readCatalog();
   const persist = dataFolder(hasOwnAccount, reset);
+  const vars = withShardsKept(persist, { ...sandboxSettings(config), ...localVars });
   await build();
   if (!catalog) return serveWithOwnAccount({ ...options, vars, persist });
 
@@ -40,9 +49,8 @@ export async function dev({ reset = false, ...flags }: DevFlags): Promise<void> 
   step(`Starting the sandbox and the Worker, with ${isResuming ? "the data of the last run" : "no data"}`);
   const stack = await startStack({ ...options, vars, persist, journal, wasm: true });
   const { difference, prices, warnings } = await stockSandbox(stack, catalog).catch((error: unknown) => {
-    throw error instanceof Failure && isResuming
-      ? new Failure(`${error.message} Or start afresh with --reset.`)
-      : error;
+    const mayBeOldData = isResuming && error instanceof Failure && !(error instanceof SetupFailure);
+    throw mayBeOldData ? new Failure(`${error.message} Or start afresh with --reset.`) : error;
   });
   if (isResuming) {
     showDifference(difference);

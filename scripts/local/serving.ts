@@ -62,7 +62,7 @@ async function serve(worker: RunningWorker, vars: Vars, sample: Sample): Promise
   const account = `${url}/v1/accounts/${sample.account}`;
   chapter(`Tallyhook is at ${url}. Try:`);
   tell(`${curl} ${account}`);
-  tell(`${curl} ${account}/spends -H 'Idempotency-Key: try-1' -d '{"amount": 25}'`);
+  tell(`${curl} ${account}/spends -H 'Idempotency-Key: try-1' -d '{"amount": 1}'`);
   tell(`${curl} ${account}/ledger`);
   tell(`${curl} ${url}/v1/accounts/you/checkouts -d '{"price": "${sample.price}", "success_url": "${url}/health"}'`);
   tell(`Console: ${url}/admin   (key: ${localKey(vars, "ADMIN_KEY")})`);

@@ -1,12 +1,13 @@
 // Help, mistakes, `init` and the user's config.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { readUserConfig } from "../../scripts/config/user-config.ts";
+import { readUserConfig, SETTINGS } from "../../scripts/config/user-config.ts";
 import { wranglerConfig } from "../../scripts/config/wrangler-config.ts";
 import { root } from "../../scripts/lib/command.ts";
 import { readToml } from "../../scripts/lib/toml.ts";
-import { fails, succeeds } from "../scripts/newcomer.mjs";
+import { fails, newcomer, succeeds } from "../scripts/newcomer.mjs";
 import { project } from "./support.mjs";
 
 test("every command has --help", async (t) => {
@@ -79,6 +80,25 @@ test("the user's config is laid over the release's", (t) => {
   assert.equal(read("vars.FREE_PLAN = { credits.images = 3 }").vars.FREE_PLAN, '{"credits.images":"3"}');
   assert.throws(() => read("vars.FREE_PLAN = { credits = 1.000 }"), /FREE_PLAN.credits: .*whole number/);
   assert.throws(() => read('vars.STRIPE_SECRET_KEY = "sk_test_1"'), /STRIPE_SECRET_KEY: This is a secret/);
+  assert.throws(() => read("vars.FREE_PLANS = { credits = 5 }"), /FREE_PLANS: There is no such setting.*FREE_PLAN,/);
+  for (const misplaced of ["GRACE_DAYS = 3", "[var]\nGRACE_DAYS = 3", "[env.live]\nGRACE_DAYS = 3"]) {
+    assert.throws(() => read(misplaced), /GRACE_DAYS belongs under \[vars\]/);
+  }
   assert.throws(() => read("[env.production]"), /production/);
   assert.throws(() => read('name = "My App"'), /name: Use up to 50/);
+});
+
+test("the config takes exactly the documented settings that are not secret", () => {
+  const rows = readFileSync(join(root, "docs/settings.md"), "utf8")
+    .split("## ")[0]
+    .matchAll(/^\| (`[^|]*) \| \|/gm);
+  const documented = [...rows].flatMap(([, names]) => names.match(/\w+/g));
+  assert.deepEqual(documented.sort(), SETTINGS);
+});
+
+test("deploy refuses a setting that the Worker would refuse, before it changes anything", async (t) => {
+  const { environment } = await newcomer(t);
+  const { tallyhook, write } = project(t);
+  write("tallyhook.toml", "vars.FREE_PLAN = { daily_credit = 5 }");
+  await fails(tallyhook(["deploy", "--dry-run"], environment), /FREE_PLAN: `daily_credit`.*`daily_credits`/);
 });

@@ -64,3 +64,14 @@ test("the database, the sandbox and the clock survive a restart, until --reset",
   assert.ok((await json(`${third.sandbox}/sandbox/state`)).now < now - DAY);
   await third.stop();
 });
+
+test("--shards holds for the next run too", async (t) => {
+  const { tallyhook, dev } = project(t);
+  await succeeds(tallyhook(["init"]));
+  const first = await dev("--shards");
+  await act(first, { action: "buy", account: "ada", price: first.prices["pro.monthly"] });
+  await first.stop();
+  const second = await dev();
+  assert.equal(await standing(second, "ada"), "pro 500");
+  await second.stop();
+});

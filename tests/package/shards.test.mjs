@@ -61,7 +61,7 @@ test("an installation moves, is exported, and is restored", async (t) => {
   await openShop(sandbox);
   for (const id of ["ada", "ben"])
     await api(`/v1/accounts/${id}/grants`, { amount: 50, reason: 'naïve\u2028\u2029 "ü"' });
-  assert.match(await fails(shards("move"), /SHARDS is not bound/), /^.+\n$/);
+  assert.match(await fails(shards("move"), /has no shards.* --shards/), /^.+\n$/);
 
   await worker.settings({ SHARD_COUNT: "3", SHARD_LOCATION: "weur" });
   await fails(shards("export early.ndjson"), /finish the move/);

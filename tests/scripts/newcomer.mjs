@@ -43,7 +43,7 @@ export async function newcomer(t) {
     if (!existsSync(checkout)) {
       for (const path of ["scripts", "src/providers"])
         cpSync(join(root, path), join(checkout, path), { recursive: true });
-      for (const path of ["node_modules", "package.json"]) symlinkSync(join(root, path), join(checkout, path));
+      for (const path of ["node_modules", "package.json", "dev"]) symlinkSync(join(root, path), join(checkout, path));
     }
     const released = readFileSync(join(root, "wrangler.toml"), "utf8");
     writeFileSync(join(checkout, "wrangler.toml"), released.replace(`\n[${table}]\n`, `$&${lines}\n`));
