@@ -37,7 +37,11 @@ pub async fn step(app: &App, place: Place) -> Result<()> {
         Stop::BucketFailed(_) => (after.as_str(), now.plus(5 * MINUTE)),
     };
     let failure = if let Stop::BucketFailed(error) = &stop { Some(error) } else { None };
-    batch.add(alert(None, failure, now));
+    // All shards share the alert about the bucket, and one with nothing to move has not seen whether it works.
+    let has_used_bucket = failure.is_some() || !batch.is_empty();
+    if has_used_bucket || !app.store.has_shards() || app.settings.ledger_retention.is_none() {
+        batch.add(alert(None, failure, now));
+    }
     batch.add(jobs::advance(&name, job.step, go_on_after, due_at));
     if unless_lost(app.store.run(batch).await)?.is_some() && matches!(stop, Stop::MoreToDo) {
         app.want(Job::Archive(place), now);
