@@ -1,6 +1,6 @@
 //! The lines of a subscription's paid invoices.
 
-use tallyhook_sandbox::{BillingReason, Invoice, Line, Subscription, Time};
+use tallyhook_sandbox::{BillingReason, Invoice, InvoiceStatus, Line, Subscription, Time};
 
 use super::{Keys, View};
 
@@ -80,6 +80,14 @@ impl View<'_> {
     fn unbilled_free_time(self, subscription: &Subscription) -> impl Iterator<Item = PaidLine> {
         let given = self.journal.unbilled_free_time.get(&subscription.id).into_iter().flatten();
         given.map(|&(start, end)| PaidLine { kind: Kind::Free, paid_at: start, start, end, ..PaidLine::default() })
+    }
+
+    /// Free time counts as a trial too while nothing of the subscription has been paid, not even an invoice of 0.
+    pub fn may_count_as_trial(self, subscription: &Subscription) -> bool {
+        let invoices = || subscription.invoices.iter().map(|id| &self.truth.invoices[id]);
+        let has_free_time = |it: &Invoice| it.lines.iter().any(|line| kind_of(it, line) == Kind::Free);
+        let mut before_any_payment = invoices().take_while(|it| it.status != InvoiceStatus::Paid);
+        self.began_with_trial(subscription) || before_any_payment.any(has_free_time)
     }
 
     pub fn began_with_trial(self, subscription: &Subscription) -> bool {

@@ -141,6 +141,6 @@ impl<'a> View<'a> {
     /// How many trials are or may have been the account's: subscriptions that began with one, and trial passes.
     pub fn trials(self) -> usize {
         let passes = self.group().filter_map(Self::trial_pass).count();
-        passes + self.group().flat_map(Self::subscriptions).filter(|it| self.began_with_trial(it)).count()
+        passes + self.group().flat_map(Self::subscriptions).filter(|it| self.may_count_as_trial(it)).count()
     }
 }
