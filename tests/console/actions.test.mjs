@@ -91,7 +91,7 @@ test("a plan is given once despite a lost reply, and ended, each with its effect
   assert.equal(await fact(dialog, "Credits"), "2,000 credits now, and each month");
   assert.equal(await fact(dialog, "Afterwards"), "The max plan, with 2,500 credits");
   assert.equal(await fact(dialog, "Ends"), "Apr 24, 2027, 09:00 UTC");
-  await shows(dialog, "The subscription goes on");
+  await shows(dialog, "The subscription continues");
   await fits(page, "give");
   assert.equal(await available("pia"), 500, "a preview changes nothing");
   await loseReply(page, "**/passes", "Give max");
