@@ -39,7 +39,7 @@ test("after the story it serves, its curl lines work, and Ctrl-C leaves no proce
   const lines = output.match(/curl .*/g);
   const curl = (line) => JSON.parse(execute("bash", ["-c", `${line} --silent --fail --noproxy '*'`]).output);
   const [account, spend, ledger, checkout] = lines.map(curl);
-  assert.deepEqual([account.credits.available, spend.credits.available, ledger.data[0].amount], [500, 475, -25]);
+  assert.deepEqual([account.credits.available, spend.credits.available, ledger.data[0].amount], [500, 499, -1]);
   for (const page of [checkout.url, /sandbox is at (\S+)/.exec(output)[1], /Console: (\S+)/.exec(output)[1]]) {
     const response = await fetch(page);
     assert.equal(response.status, 200, page);

@@ -53,8 +53,10 @@ export class Installation {
   async deploy(build?: string): Promise<void> {
     await this.#worker?.stop();
     const options = { build, vars: this.#vars, persist: this.#storage, migrate: false, console: false };
-    this.#worker = await startWorker(options);
-    await this.#worker.clock((await this.now()) * 1000);
+    const worker = await startWorker(options);
+    // A request that reached it before this would get the free credits of the real month.
+    await worker.clock((await this.now()) * 1000);
+    this.#worker = worker;
   }
 
   /** The next deploy has the `SHARDS` binding. */
