@@ -262,6 +262,35 @@ fn an_import_replaces_the_window_in_force_and_the_pass_goes_on() {
 }
 
 #[test]
+fn an_import_takes_nothing_from_a_pass_that_turns_out_to_begin_after_it() {
+    for import_at in 0..3 {
+        once(BOTH, |w| {
+            let pass = w.one_time(THIRTY_DAYS);
+            w.unheard(Action::Buy(w.order(&pass)));
+            let first = w.take_events();
+            w.skip(10 * DAY);
+            w.unheard(Action::Buy(w.order(&pass)));
+            let mut unheard = vec![first, w.take_events()];
+            for step in 0..3 {
+                w.skip(HOUR);
+                if step == import_at {
+                    w.import(json!({"allowance": 20, "purchased": 0})).ok();
+                }
+                if let Some(events) = unheard.pop() {
+                    w.deliver_then(&events);
+                }
+            }
+            w.shows("plan=pro available=20");
+            w.wait_until("2027-05-02");
+            w.shows("plan=pro available=100");
+            w.spend(30);
+            w.crons_after(DAY);
+            w.shows("available=70");
+        });
+    }
+}
+
+#[test]
 fn the_jobs_grant_each_window_and_end_the_pass_and_the_app_is_told() {
     once(BOTH, |w| {
         listen(w);

@@ -53,12 +53,21 @@ impl Funder<'_> {
     /// If the pass's start has moved later, the window that was granted last stays until its dates catch up.
     fn new_window(&self) -> Option<PassWindow> {
         let last = self.scheduled.record.window.as_ref();
-        let number = self.scheduled.current_window().filter(|number| last.is_none_or(|last| *number > last.number))?;
+        let is_new = |number: &_| {
+            last.is_none_or(|last| *number > last.number || (*number == last.number && self.was_replaced_early(last)))
+        };
+        let number = self.scheduled.current_window().filter(is_new)?;
         // If it has moved earlier, the new window must still begin after the one that it replaces.
         let since =
             self.scheduled.window_start(number).max(last.map_or(Time::EPOCH, |last| last.in_force.since.plus(1)));
         let in_force = InForce::new(since, &self.scheduled.pass().terms.balances, |terms| terms.rollover);
         Some(PassWindow { number, in_force })
+    }
+
+    /// Whether an import has replaced a window that has since turned out to begin after it. It is then granted afresh.
+    fn was_replaced_early(&self, window: &PassWindow) -> bool {
+        let start = self.scheduled.window_start(window.number);
+        self.imported_until.is_some_and(|as_of| window.in_force.since <= as_of && as_of < start)
     }
 
     /// Takes back what the pass had granted, the first time that it meets an import.

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tallyhook_sandbox::format_time;
 
 use super::account::names;
+use super::time;
 use super::{list, number};
 use crate::Checked;
 use crate::model::{Pass, View};
@@ -51,6 +52,11 @@ pub fn check_grants(view: View, entries: &[&Value]) -> Checked {
         let pass = pass.filter(|pass| number(&entry["amount"]) == pass.window_size());
         ensure!(pass.is_some(), view.account, "no pass pays for {entry}");
         let Some(pass) = pass else { continue };
+        // An import has taken back what was granted before the pass turned out to start later, so that comes again.
+        let since = time(&entry["effective_at"]).unwrap_or(0);
+        if since < pass.starts_at && view.import().is_some_and(|import| since <= import.as_of) {
+            continue;
+        }
         let granted = windows.entry(&pass.id).or_default();
         ensure!(*granted <= pass.last_possible_window(view.now), view.account, "{entry} is one window too many");
         *granted += 1;
