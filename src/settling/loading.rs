@@ -118,6 +118,8 @@ impl Fetched {
             routes.holders.remove(key);
             routes.benefits.remove(key);
         }
+        // A shard is read after the directory, so a benefit that it has may still be routed to the account that it left.
+        routes.benefits.retain(|key, _| !snapshot.benefits.contains_key(key));
         Loaded { names, account, snapshot: Snapshot { alerts, first_ran_at, ..snapshot }, routes, claims }
     }
 }

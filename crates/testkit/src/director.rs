@@ -1,6 +1,6 @@
 //! Who goes next, and what goes wrong.
 
-use crate::Waiting;
+use crate::{InvocationId, Waiting};
 
 /// What a port call meets. On a call whose effect is over, only `Kill` and `FailAfter` mean anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,5 +48,26 @@ impl Shuffled {
 impl Director for Shuffled {
     fn choose(&mut self, ready: &[Waiting]) -> (usize, Option<Fault>) {
         (self.0.usize(..ready.len()), None)
+    }
+}
+
+/// The first invocation makes so many moves, and then waits while any other can move. So what it has read goes stale.
+pub struct Overtaken {
+    moves: u32,
+    first: Option<InvocationId>,
+}
+
+impl Overtaken {
+    pub fn after(moves: u32) -> Self {
+        Self { moves, first: None }
+    }
+}
+
+impl Director for Overtaken {
+    fn choose(&mut self, ready: &[Waiting]) -> (usize, Option<Fault>) {
+        let first = *self.first.get_or_insert(ready[0].invocation);
+        let has_moves_left = self.moves > 0;
+        self.moves = self.moves.saturating_sub(1);
+        (ready.iter().position(|waiting| (waiting.invocation == first) == has_moves_left).unwrap_or(0), None)
     }
 }

@@ -18,7 +18,7 @@ mod workerd;
 
 pub use backend::{Backend, Commit, Usage};
 pub use database::{Rewrite, Sqlite};
-pub use director::{Director, Fault, InOrder, Shuffled};
+pub use director::{Director, Fault, InOrder, Overtaken, Shuffled};
 pub use machine::{Finished, InvocationId, Machine, Message, Start};
 pub use native::Native;
 pub use outside::{ADMIN_KEY, API_KEY, NOTIFY_SECRET, Outside, Post};

@@ -1,6 +1,6 @@
 //! A subscription that moves takes everything of its own with it.
 
-use tallyhook_testkit::Shuffled;
+use tallyhook_testkit::{Overtaken, Shuffled};
 
 use super::{FAULTS, at_every_step};
 use crate::world::*;
@@ -248,7 +248,7 @@ fn a_benefit_whose_own_event_was_lost_moves_with_its_subscription() {
 
 #[test]
 fn a_benefit_that_comes_home_while_its_customers_list_is_heard_of_is_kept_natively() {
-    for seed in 0..60 {
+    for race in 0..80 {
         natively(POLAR, |w| {
             let (pro, metadata) = (w.pro(), keys("features=sso"));
             w.act(Action::DefineBenefit { id: None, metadata, products: vec![pro.product.clone()] });
@@ -256,10 +256,11 @@ fn a_benefit_that_comes_home_while_its_customers_list_is_heard_of_is_kept_native
             w.edit(&bought.subscription, "account_id=ben");
             w.wait(MINUTE);
             w.unheard(Action::SetMetadata { id: bought.subscription, metadata: keys("account_id=ada") });
-            let now = w.now();
-            let requests = w.take_events().iter().map(|event| event.request(now)).collect();
-            w.native().director = Box::new(Shuffled::new(seed));
-            w.at_once(requests);
+            let (now, mut events) = (w.now(), w.take_events());
+            events.sort_by_key(|event| event.kind != "customer.state_changed");
+            w.native().director =
+                if race < 20 { Box::new(Overtaken::after(race)) } else { Box::new(Shuffled::new(race.into())) };
+            w.at_once(events.iter().map(|event| event.request(now)).collect());
             w.wait(HOUR);
             both_show(w, "features=sso", "features=");
         });
