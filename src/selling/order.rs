@@ -108,7 +108,13 @@ pub fn check_account_id(account: &AccountId) -> Result<()> {
 /// Finds a price that is on sale, listed or not. Without `provider`, the form of the price's id says whose it is.
 pub async fn find_offer<'a>(app: &'a App, provider: Option<&str>, price: &str) -> Result<(&'a dyn Provider, Offer)> {
     let telling = app.providers.iter().find(|provider| provider.recognises(price)).map(|provider| provider.name());
-    let provider = provider_for(app, provider.or(telling))?;
+    let name = provider.or(telling);
+    if name.is_none() && app.providers.len() > 1 {
+        return Err(Error::Invalid(format!(
+            "`price` {price} does not look like a Stripe price's id or a Polar product's. Give that id, or name its `provider`"
+        )));
+    }
+    let provider = provider_for(app, name)?;
     let offer = match provider.offer(price).await {
         Err(error @ ProviderError::Unreadable(_)) => {
             return Err(Error::Invalid(format!("`price` is not on sale: {error}")));

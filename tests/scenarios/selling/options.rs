@@ -96,6 +96,8 @@ fn what_is_not_on_sale_is_refused_before_anything_is_made() {
         for product in [&foreign, &archived, &unknown] {
             w.click(product).refused(400, "invalid_request").shows("detail~price");
         }
+        let catalogue_key = Made { price: "pro.monthly".into(), ..Made::default() };
+        w.click(&catalogue_key).refused(400, "invalid_request").shows("detail~price detail~pro.monthly");
         let detail = format!("detail~{} detail~credits detail~5k", unreadable.product);
         w.click(&unreadable).refused(400, "invalid_request").shows(&detail);
         assert_eq!(w.census(), [0, 0, 0]);
