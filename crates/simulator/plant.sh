@@ -43,10 +43,10 @@ plant "A period ends with its shortest line" timeline/charges.rs \
   'self.lines.iter().map(|line| line.end).fold(self.start, Time::max)' \
   'self.lines.iter().map(|line| line.end).fold(Time::MAX, Time::min)'
 
-# This builds the simulator as `npm test` does, so a copy of `target` saves building the dependencies again.
-cargo test --quiet --workspace --no-run --test histories
+# This builds the simulator as `npm run simulate` does, so a copy of `target` saves building the dependencies again.
+cargo build --quiet --profile simulate --package tallyhook-simulator
 for name in "${bugs[@]}"; do
-  verdict=$(PLANTED=$name "$CARGO_TARGET_DIR/debug/tallyhook-simulator" --steps 2000000 | grep '^Seed .* failed' || true)
+  verdict=$(PLANTED=$name "$CARGO_TARGET_DIR/simulate/tallyhook-simulator" --steps 2000000 | grep '^Seed .* failed' || true)
   [ -n "$verdict" ] || { echo "$name: missed" && exit 1; }
   echo "$name: ${verdict:0:200}"
 done
