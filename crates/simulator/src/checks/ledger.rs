@@ -100,7 +100,10 @@ pub fn check(view: View, state: &Account) -> Checked {
         let payment = &view.truth.invoices[&pack.payment];
         total(ledger.iter().copied().filter(|entry| names(payment, &entry["source"]["payment"])), &["restoration"])
     });
-    let most = unspent.purchased + granted.sum::<i64>() + restored.sum::<i64>();
+    // Credits return to a reversed pack even if other credits have paid its debt meanwhile.
+    let reversed = view.packs().into_iter().map(|pack| pack.lost).sum::<i64>();
+    let returned = reversed.min(total(ledger.iter().copied(), &["spend_refund", "hold_return"]));
+    let most = unspent.purchased + granted.sum::<i64>() + restored.sum::<i64>() + returned;
     ensure!(number(&credits["purchased"]) <= most, account, "at most {most} bought {balance} are valid: {credits}");
     Ok(())
 }
@@ -119,8 +122,8 @@ fn check_packs(view: View, account: usize, ledger: &[&Value]) -> Checked {
         }
         let found = (total(own(), &["purchase"]), -total(own(), &["payment_reversed", "restoration"]));
         // What is set against expired credits does not change the balance, so it has no entry.
-        let has_expired = pack.expires_at.is_some_and(|end| end <= view.now);
-        let is_right = found.0 == pack.credits && (found.1 == pack.lost || has_expired);
+        let may_have_expired = pack.may_expire_from.is_some_and(|end| end <= view.now);
+        let is_right = found.0 == pack.credits && (found.1 == pack.lost || may_have_expired);
         ensure!(is_right, account, "the ledger has {found:?} granted and lost for {pack:?}");
         paid_for += pack.credits;
     }

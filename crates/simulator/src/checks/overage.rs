@@ -48,16 +48,20 @@ fn bills<'a>(view: View<'a>, meters: &[&'a Meter]) -> Vec<(&'a Invoice, &'a Mete
     invoices.filter_map(|it| Some((it, *meters.iter().find(|meter| meter.price == it.lines[0].price)?))).collect()
 }
 
+/// Without a card there is no attempt that could fail. The invoice is then left to Stripe, as one that was declined is.
+fn is_past_due(invoice: &Invoice) -> bool {
+    let is_left_to_stripe = invoice.one_off.as_ref().is_some_and(|it| it.auto_advance);
+    let is_settled = matches!(invoice.status, InvoiceStatus::Paid | InvoiceStatus::Void);
+    !is_settled && (is_left_to_stripe || !invoice.failures.is_empty())
+}
+
 impl World {
     /// How far a spend may go past the balance now. None if the rules leave open which subscription decides.
     pub fn overage_room(&mut self, account: usize, balance: Balance) -> Option<i64> {
         let meters = self.catalog.meters.clone();
         self.view(account, |view, state, _| {
             let (view, shown) = (view.on(balance), balance.of(&state.shown));
-            let has_failed = |(invoice, _): &(&Invoice, _)| {
-                !invoice.failures.is_empty() && !matches!(invoice.status, InvoiceStatus::Paid | InvoiceStatus::Void)
-            };
-            let is_past_due = bills(view, &meters.iter().collect::<Vec<_>>()).iter().any(has_failed);
+            let is_past_due = bills(view, &meters.iter().collect::<Vec<_>>()).iter().any(|bill| is_past_due(bill.0));
             match view.overage_plans()[..] {
                 _ if is_past_due || number(&shown["debt"]) > 0 => Some(0),
                 [(subscription, _)] if !view.may_go_over(subscription) => Some(0),

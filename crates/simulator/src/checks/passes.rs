@@ -54,7 +54,7 @@ pub fn check_grants(view: View, entries: &[&Value]) -> Checked {
         let Some(pass) = pass else { continue };
         // An import has taken back what was granted before the pass turned out to start later, so that comes again.
         let since = time(&entry["effective_at"]).unwrap_or(0);
-        if since < pass.starts_at && view.import().is_some_and(|import| since <= import.as_of) {
+        if pass.is_unsteady && view.import().is_some_and(|import| since <= import.as_of) {
             continue;
         }
         let granted = windows.entry(&pass.id).or_default();

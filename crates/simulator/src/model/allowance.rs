@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use tallyhook_sandbox::{Subscription, Time};
+use tallyhook_sandbox::{Invoice, Subscription, Time};
 
 use super::calendar::month_of;
-use super::payments::{reversed_in_full, reversed_in_full_at};
+use super::payments::{had_undone_reversal, reversed_in_full, reversed_in_full_at};
 use super::{Import, Imported, Pass, Range, View, Window};
 
 /// Who funds an allowance, and the start of its window. That is the id of a subscription or a pass, or one of the two below.
@@ -119,10 +119,10 @@ impl Allowances {
     ) -> Parts {
         let as_of = imported.map(|it| it.import.as_of);
         let share = || imported.map(|it| (Origin::default(), it.share)).into_iter().collect();
-        let (mut left, mut since, mut inherited): (Parts, _, _) = (share(), 0, 0);
+        let (mut left, mut since, mut inherited): (Parts, _, _) = (share(), 0, Range::default());
         for (index, window) in windows.iter().enumerate() {
             if !window.restart {
-                (since, inherited) = (window.paid_from(), 0);
+                (since, inherited) = (window.paid_from(), Range::default());
             }
             if Some(window.paid_from()) <= as_of {
                 left = share();
@@ -145,12 +145,8 @@ impl Allowances {
                 left.push((Origin::default(), Range { low: 0, high: most }));
             }
             let until = windows.get(index + 1).map_or(Time::MAX, Window::paid_from);
-            take_spent(
-                self.spent_during(&subscription.id, window.paid_from()..until),
-                since,
-                &mut inherited,
-                &mut left,
-            );
+            let spent = self.spent_during(&subscription.id, window.paid_from()..until);
+            take_spent(view, spent, since, &mut inherited, &mut left);
         }
         left.retain(|((payment, _), _)| !reversed_in_full(view.truth, payment));
         left
@@ -177,8 +173,9 @@ impl Allowances {
             let mut invoices = subscription.invoices.iter().map(|id| &view.truth.invoices[id]);
             let first = earlier.iter().rposition(|it| !it.restart).unwrap_or(0);
             let mut tops = earlier[first..].iter().flat_map(|before| &before.parts);
+            let stood = |paid: &Invoice| paid.paid_at <= Some(seen) && !had_undone_reversal(view.truth, paid, seen);
             !journal.disturbed(&subscription.id, &unsure)
-                && tops.all(|part| view.truth.invoices[&part.payment].paid_at <= Some(seen))
+                && tops.all(|part| stood(&view.truth.invoices[&part.payment]))
                 && invoices.all(|invoice| invoice.failures.iter().all(|failed| !unsure.contains(failed)))
         });
         let most = if before.is_some() || imported.is_some() { window.rollover } else { Range::default() };
@@ -250,18 +247,22 @@ fn granting_passes(view: View) -> Vec<Pass> {
 }
 
 /// A late payment can take the allowance that began at `since` over from those that granted it. What was spent stays
-/// spent, and `inherited` is what the other payments must still make up for.
-fn take_spent(mut spent: BTreeMap<Origin, i64>, since: Time, inherited: &mut i64, left: &mut Parts) {
-    let gives = |origin: &Origin| left.iter().filter(|it| it.0 == *origin).map(|it| it.1.high).sum::<i64>();
-    let of_allowance = spent.iter().filter(|((_, start), _)| *start >= since);
-    *inherited += of_allowance.map(|(origin, amount)| (amount - gives(origin)).max(0)).sum::<i64>();
+/// spent, and `inherited` is what the other payments must still make up for. They make up nothing for a payment whose
+/// full reversal was heard of first.
+fn take_spent(view: View, mut spent: BTreeMap<Origin, i64>, since: Time, inherited: &mut Range, left: &mut Parts) {
+    for (origin, amount) in spent.iter().filter(|((_, start), _)| *start >= since) {
+        let gives: i64 = left.iter().filter(|it| it.0 == *origin).map(|it| it.1.high).sum();
+        let high = (amount - gives).max(0);
+        let low = if reversed_in_full(view.truth, &origin.0) { 0 } else { high };
+        *inherited = *inherited + Range { low, high };
+    }
     for (origin, part) in left {
         let owed = spent.entry(origin.clone()).or_default();
         let own = part.high.min(*owed);
-        let made_up = (part.high - own).min(*inherited);
+        let made_up = inherited.min(Range::exactly(part.high - own));
         *owed -= own;
-        *inherited -= made_up;
-        *part = part.above(Range::exactly(own + made_up));
+        *inherited = inherited.above(Range::exactly(part.high - own));
+        *part = part.above(Range::exactly(own) + made_up);
     }
 }
 

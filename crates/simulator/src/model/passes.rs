@@ -37,7 +37,7 @@ pub struct Pass {
     cut_at: Option<Time>,
     is_reversed: bool,
     /// Its payment has had a reversal, or its dates depend on another pass. So they may have moved.
-    is_unsteady: bool,
+    pub is_unsteady: bool,
 }
 
 impl Pass {

@@ -11,6 +11,8 @@ pub struct Pack {
     /// The credits lost to refunds and chargebacks.
     pub lost: i64,
     pub expires_at: Option<Time>,
+    /// A bank debit is dated from its checkout until the event of its payment is heard of.
+    pub may_expire_from: Option<Time>,
 }
 
 /// When each refund, credit note or chargeback that stands was made, and for how much.
@@ -31,6 +33,14 @@ pub fn reversed_amount(truth: &Truth, invoice: &Invoice) -> i64 {
 pub fn reversed_in_full(truth: &Truth, payment: &str) -> bool {
     let invoice = truth.invoices.get(payment);
     invoice.is_some_and(|invoice| invoice.refundable() > 0 && reversed_amount(truth, invoice) == invoice.refundable())
+}
+
+/// Whether a refund or a chargeback that was made by then has since been undone.
+pub fn had_undone_reversal(truth: &Truth, invoice: &Invoice, by: Time) -> bool {
+    let mut refunds = invoice.refunds.iter().map(|id| &truth.refunds[id]);
+    let mut disputes = invoice.disputes.iter().map(|id| &truth.disputes[id]);
+    refunds.any(|it| it.created <= by && matches!(it.status, RefundStatus::Failed | RefundStatus::Canceled))
+        || disputes.any(|it| it.created <= by && it.status == DisputeStatus::Won)
 }
 
 /// The first moment by which the refunds and chargebacks that now stand had taken all of it.
@@ -72,7 +82,9 @@ impl<'a> View<'a> {
         let Keys { credits, valid_days, .. } = self.one_time_keys(invoice).filter(|keys| keys.pass.is_none())?;
         let lost = (credits * self.reversed_amount(invoice)).checked_div(invoice.refundable()).unwrap_or(0);
         let expires_at = invoice.paid_at.zip(valid_days).map(|(paid_at, days)| paid_at + days * DAY);
-        Some(Pack { payment: invoice.id.clone(), credits, lost, expires_at })
+        let ordered_at = invoice.checkout.as_ref().map_or(invoice.created, |id| self.truth.checkouts[id].created);
+        let may_expire_from = valid_days.map(|days| ordered_at + days * DAY);
+        Some(Pack { payment: invoice.id.clone(), credits, lost, expires_at, may_expire_from })
     }
 
     /// Those that no import has replaced.

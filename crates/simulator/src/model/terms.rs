@@ -20,10 +20,25 @@ impl<'a> View<'a> {
 
     /// Every plan that the account can ever have had, whatever the Worker knew.
     pub fn all_plans(self) -> Vec<Keys> {
-        let subscriptions = self.group().flat_map(Self::subscriptions);
-        let items = subscriptions.flat_map(|it| self.journal.items_since(self.truth, it, 0));
+        let subscribed = self.group().flat_map(Self::subscriptions).flat_map(|it| self.plans_of(it));
         let passes = self.passes().into_iter().map(|pass| pass.keys);
-        items.map(|items| self.keys_of_items(items, self.now)).chain(passes).chain([self.free_plan()]).collect()
+        subscribed.chain(passes).chain([self.free_plan()]).collect()
+    }
+
+    /// A change that was dropped and then paid all the same was never among the items, yet it is the last paid plan.
+    fn plans_of(self, subscription: &Subscription) -> Vec<Keys> {
+        let invoices = subscription.invoices.iter().map(|id| &self.truth.invoices[id]);
+        let paid_late = invoices.filter(|it| it.closed_at.is_some() && it.paid_at.is_some()).flat_map(|it| &it.lines);
+        let mut plans = Vec::new();
+        for items in self.journal.items_since(self.truth, subscription, 0) {
+            plans.push(self.keys_of_items(items, self.now));
+            plans.extend(paid_late.clone().map(|line| {
+                let others = items.iter().filter(|item| line.item.as_ref() != Some(&item.id));
+                let billed = others.map(|item| (&item.price, item.quantity)).chain([(&line.price, line.quantity)]);
+                Keys::unite(billed.map(|(price, quantity)| self.keys_at(price, quantity, self.now)))
+            }));
+        }
+        plans
     }
 
     /// None if that depends on which of two trials was heard of first.
@@ -62,8 +77,12 @@ impl<'a> View<'a> {
             |it: &&'a Subscription| self.standing(it).access.is_some_and(|plan| plan.overage_price.is_none());
         self.subscriptions().into_iter().filter(has_none).any(|subscription| {
             let start = self.windows(subscription).iter().rfind(|it| !it.restart).map_or(0, |it| it.start);
-            let items = self.journal.items_since(self.truth, subscription, self.journal.known_before(start));
-            items.iter().any(|items| self.keys_of_items(items, self.now).overage_price.is_some())
+            let since = self.journal.known_before(start);
+            let items = self.journal.items_since(self.truth, subscription, since);
+            // During a grace period its plan was the last paid one, whatever its items were.
+            let paid = self.paid_lines(subscription).into_iter().filter(|line| line.end > since).map(|line| line.keys);
+            let mut plans = items.iter().map(|items| self.keys_of_items(items, self.now)).chain(paid);
+            plans.any(|plan| plan.overage_price.is_some())
         })
     }
 

@@ -153,11 +153,10 @@ impl<'a> Layout<'a> {
         let kept = self.paid.at(start).chain(free_until_now).map(|line| line.keys.credits).sum();
         let paid_back = cut_short.map(|old| old.paid_back(start, kept));
         self.paid.end_free_time();
-        let mut leftovers = self.later_windows(Time::MAX, false);
-        // A month that began before the restart was known may have been granted as a window of its own.
+        self.leftovers.extend(self.later_windows(Time::MAX, false));
+        // A month that began before this period was known may have been granted as a window of its own.
         let known = self.view.journal.known_by(lines[0].paid_at);
-        leftovers.iter_mut().filter(|month| month.start <= known).for_each(Window::make_uncertain);
-        self.leftovers.extend(leftovers);
+        self.leftovers.iter_mut().filter(|month| month.start <= known).for_each(Window::make_uncertain);
 
         (self.paid, self.purchases, self.anchor) = (PaidTime(lines.to_vec()), Vec::new(), start);
         let (keys, end) = (self.record(lines), self.paid.end().unwrap_or(start));
