@@ -8,7 +8,7 @@ import type { Size } from "../lib/section.ts";
 import { databaseBytes } from "../lib/seed.ts";
 
 export async function month(arena: Arena, size: Size): Promise<Verdict[]> {
-  const side = await arena.alone();
+  const [side, sharded] = [await arena.alone(), await arena.alone({ vars: { SHARD_COUNT: "8" } })];
   const [subscribers, spends] = [size(200, 20), size(2000, 200)];
   const rows: string[][] = [];
   const kept = async (): Promise<number> => {
@@ -17,9 +17,11 @@ export async function month(arena: Arena, size: Size): Promise<Verdict[]> {
   };
   async function measure(name: string, count: number, work: () => Promise<unknown>): Promise<void> {
     const [bytes, payloads] = [await databaseBytes(side), await kept()];
+    const directoryBytes = await databaseBytes(sharded);
     const usage = await side.usage(work);
     const grown = [(await databaseBytes(side)) - bytes, (await kept()) - payloads];
-    const totals = [usage.invocations, usage.rows_read, usage.rows_written, ...grown];
+    const directoryGrown = (await databaseBytes(sharded)) - directoryBytes;
+    const totals = [usage.invocations, usage.rows_read, usage.rows_written, ...grown, directoryGrown];
     rows.push([name, ...totals.map((total) => figure(total / count, 1))]);
   }
 
@@ -29,14 +31,18 @@ export async function month(arena: Arena, size: Size): Promise<Verdict[]> {
   await measure("A renewal", subscribers, async () => arena.deliver(await arena.renew(1)));
   await openBusyAccount(arena);
   const calls = times(spends, () => spend());
-  await measure("A spend", spends, () => inFlight(10, calls, (call) => side.ok(call)));
+  await measure("A spend", spends, () =>
+    inFlight(10, calls, (call) => Promise.all(arena.sides.map((each) => each.ok(call)))),
+  );
   await measure("A reconciliation, for each of those subscribers", subscribers, async () => {
-    await side.ok(post("/v1/admin/reconciliations", { repair: true }));
-    await side.ok(post("/__dev/idle"));
+    for (const each of arena.sides) {
+      await each.ok(post("/v1/admin/reconciliations", { repair: true }));
+      await each.ok(post("/__dev/idle"));
+    }
   });
   table(
     "What each adds, with all its events",
-    ["", "Invocations", "Rows read", "Rows written", "Bytes", "Of them payloads"],
+    ["", "Invocations", "Rows read", "Rows written", "Bytes", "Of them payloads", "Bytes in D1, with shards"],
     rows,
   );
   return [];
