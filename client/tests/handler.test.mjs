@@ -1,6 +1,9 @@
 // What a browser can and cannot get from the handler, against the real Worker.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { test } from "node:test";
+import { getRequestListener } from "@hono/node-server";
 import { API_KEY } from "../../dev/worker.ts";
 import { MAX, PACK, POLAR_PRO, PRO } from "../../scripts/story/catalog.ts";
 import { createHandler } from "../src/handler/index.ts";
@@ -40,7 +43,7 @@ function mount({ apiKey = API_KEY, ...options } = {}) {
     assert.equal(response.headers.get("cache-control"), "private, no-store");
     return { ...(await response.json()), http: response.status };
   }
-  return { ask, sent, errors };
+  return { handler, ask, sent, errors };
 }
 
 const WRITES = [
@@ -192,4 +195,13 @@ test("bad input gets 400, and the cause of a failure goes to the app and not to 
   await assert.rejects(mount({ account: () => Promise.reject(failure) }).ask("GET account"), failure);
   for (const origin of [undefined, "", "app.test", "localhost:3000"])
     assert.throws(() => mount({ origin }), /`origin`/);
+});
+
+test("it runs on node:http", async (t) => {
+  const server = createServer(getRequestListener(mount().handler));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const headers = { "x-tallyhook-page": "1", cookie: await world.funded(10) };
+  const response = await fetch(`http://127.0.0.1:${server.address().port}/api/billing/account`, { headers });
+  assert.equal((await response.json()).credits.available, 10);
 });
