@@ -1,7 +1,7 @@
 // The tarball, in an app outside the clone, with Node alone on PATH.
 import assert from "node:assert/strict";
-import { appendFileSync, cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, cpSync, existsSync, globSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { root } from "../../scripts/lib/command.ts";
@@ -36,6 +36,16 @@ test("the installed package", async (t) => {
   assert.notEqual((await run("sh", ["-c", "command -v cargo"])).status, 0);
   assert.equal(await tallyhook(["--version"]), `${version}\n`);
   await tallyhook(["init"]);
+
+  await t.test("has every file that its docs link to", () => {
+    const installed = join(folder, "node_modules/tallyhook-server");
+    const pages = globSync("**/*.md", { cwd: installed, exclude: ["node_modules"] });
+    assert.ok(pages.includes("docs/rules.md"));
+    for (const page of pages) {
+      for (const [, path] of readFileSync(join(installed, page), "utf8").matchAll(/\]\(([\w./-]+)[#)]/g))
+        assert.ok(existsSync(join(installed, dirname(page), path)), `${page} links to ${path}`);
+    }
+  });
 
   await t.test("plays the demo", async () => {
     assert.match(await tallyhook(["demo", "--once"]), /The ledger of cy/);
