@@ -33,17 +33,8 @@ function repositoryIn(folder) {
   return `git+${pathToFileURL(folder)}`;
 }
 
-// Compiling the Worker again would take minutes. So both wasm files come from this clone's build, which is used only
-// if it has the very same sources. The console and the commands are built for real.
-const skip =
-  process.env.TALLYHOOK_QUICK === "1" && "a package takes no quick build, so the Worker would be compiled again";
-test("a git URL gives a package that works", { skip }, async (t) => {
-  const parent = scratch(t);
-  await buildForLocalUse();
-  const compiled = join(parent, "compiled");
-  cpSync(buildFolder, compiled, { recursive: true, filter: (path) => !path.startsWith(join(buildFolder, "console")) });
-  const { run } = emptyApp(parent, { TALLYHOOK_REUSE_BUILD: compiled, npm_config_prefer_offline: "true" });
-
+async function assertInstalls(parent, env) {
+  const { run } = emptyApp(parent, { ...env, npm_config_prefer_offline: "true" });
   await succeeds(run("npm", ["install", "--no-audit", repositoryIn(join(parent, "repository"))]));
   await succeeds(run("npx", ["--no", "tallyhook", "init"]));
   const script = `
@@ -53,7 +44,22 @@ test("a git URL gives a package that works", { skip }, async (t) => {
     console.log(deliveries[0].status, (await (await fetch(url + "/admin/")).text()).includes("<title>"));
     await stop();`;
   assert.equal(await succeeds(run("node", ["--input-type=module", "--eval", script])), "200 true\n");
+}
+
+// Both wasm files come from this clone's build, which is used only if it has the very same sources. The console and
+// the commands are built for real.
+const quick =
+  process.env.TALLYHOOK_QUICK === "1" && "a package takes no quick build, so the Worker would be compiled again";
+test("a git URL gives a package that works", { skip: quick }, async (t) => {
+  const parent = scratch(t);
+  await buildForLocalUse();
+  const compiled = join(parent, "compiled");
+  cpSync(buildFolder, compiled, { recursive: true, filter: (path) => !path.startsWith(join(buildFolder, "console")) });
+  await assertInstalls(parent, { TALLYHOOK_REUSE_BUILD: compiled });
 });
+
+const slow = process.env.TALLYHOOK_COMPILE !== "1" && "it takes minutes, so it runs only with TALLYHOOK_COMPILE=1";
+test("a git URL compiles the Worker and the sandbox itself", { skip: slow }, (t) => assertInstalls(scratch(t), {}));
 
 test("`npm install` in a clone builds nothing", () => {
   // With nothing on PATH, any attempt to build would fail.
