@@ -1,8 +1,8 @@
 -- Every new column may be null, so the Worker of schema 1 runs on this schema while a deploy is under way.
 
 -- The buyer's address in lower case, so that a search finds a buyer who has no customer. It is erased with the payload.
-ALTER TABLE events ADD COLUMN email TEXT;
-CREATE INDEX events_by_email ON events (email) WHERE email IS NOT NULL;
+CREATE TABLE event_emails (seq INTEGER PRIMARY KEY, email TEXT NOT NULL) STRICT;
+CREATE INDEX events_by_email ON event_emails (email);
 
 -- A number that grows with each new cause. A dismissed alert comes back when it does.
 ALTER TABLE alerts ADD COLUMN cause INTEGER;

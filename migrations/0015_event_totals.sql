@@ -1,4 +1,4 @@
--- The events of each UTC day, by status.
+-- The finished events of each UTC day, by status.
 CREATE TABLE event_totals (
   day INTEGER NOT NULL,
   status TEXT NOT NULL,
@@ -6,7 +6,9 @@ CREATE TABLE event_totals (
   PRIMARY KEY (day, status)
 ) STRICT, WITHOUT ROWID;
 
--- The status under which `event_totals` counts the event. The index holds those that it counts wrongly or not at all,
--- so no statement that changes a status has to think of the totals.
-ALTER TABLE events ADD COLUMN counted_as TEXT;
-CREATE INDEX events_to_total ON events (occurred_at) WHERE counted_as IS NOT status;
+-- The totals hold every event up to `seq`, apart from those in `uncounted_events`.
+CREATE TABLE event_totals_progress (id INTEGER PRIMARY KEY CHECK (id = 1), seq INTEGER NOT NULL) STRICT;
+
+-- The events that were unfinished when the job passed them, or that have been replayed since.
+CREATE TABLE uncounted_events (seq INTEGER PRIMARY KEY, occurred_at INTEGER NOT NULL) STRICT;
+CREATE INDEX uncounted_by_time ON uncounted_events (occurred_at);

@@ -8,6 +8,7 @@ use crate::store::{Batch, Slot};
 
 /// Gives the account's unfinished events, which are now due.
 pub fn erase(batch: &mut Batch, account: &AccountId, now: Time) -> Slot<i64> {
+    batch.add(statement!(sql::EraseEventEmails { account }));
     batch.add(statement!(sql::EraseCustomerEvents { account }));
     batch.add(statement!(sql::EraseFinishedEvents { account }));
     batch.add(statement!(sql::EraseCustomers { account }));

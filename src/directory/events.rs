@@ -5,7 +5,7 @@ use billing::time::Time;
 use billing::{AccountId, Key};
 use serde::{Deserialize, Serialize};
 
-use super::sql;
+use super::{sql, totals};
 use crate::ports::Statement;
 use crate::store::bind::{Json, Word};
 use crate::store::{Batch, Query, Slot};
@@ -81,9 +81,15 @@ impl Ending<'_> {
 }
 
 /// Stores a delivered event and starts an attempt. It returns nothing, and writes nothing, for a duplicate.
-pub fn receive(event: &NewEvent<'_>, ignored: Option<&str>, now: Time, version: Option<&str>) -> Query<Attempt> {
-    let NewEvent { provider, id, kind, customer, object, occurred_at, payload, email, .. } = event;
-    statement!(sql::EventReceive {
+pub fn receive(
+    batch: &mut Batch,
+    event: &NewEvent<'_>,
+    ignored: Option<&str>,
+    now: Time,
+    version: Option<&str>,
+) -> Slot<Attempt> {
+    let NewEvent { provider, id, kind, customer, object, occurred_at, payload, .. } = event;
+    let insert = statement!(sql::EventReceive {
         provider,
         id,
         kind,
@@ -91,12 +97,11 @@ pub fn receive(event: &NewEvent<'_>, ignored: Option<&str>, now: Time, version: 
         object,
         occurred_at,
         payload,
-        email,
         ignored,
         now,
         version
-    })
-    .into()
+    });
+    store(batch, event, insert.into())
 }
 
 pub fn mark_delivered(event: &NewEvent<'_>) -> Statement {
@@ -104,10 +109,10 @@ pub fn mark_delivered(event: &NewEvent<'_>) -> Statement {
 }
 
 /// Stores an event that catching up has found, and returns it if it is new.
-pub fn recover(event: &NewEvent<'_>, now: Time) -> Query<i64> {
-    let NewEvent { provider, id, kind, customer, subscription, object, occurred_at, payload, email, reports } = event;
+pub fn recover(batch: &mut Batch, event: &NewEvent<'_>, now: Time) -> Slot<i64> {
+    let NewEvent { provider, id, kind, customer, subscription, object, occurred_at, payload, reports, .. } = event;
     let (key, changed_at) = reports.map(|(key, stamp)| (key, stamp.0)).unzip();
-    statement!(sql::EventRecover {
+    let insert = statement!(sql::EventRecover {
         provider,
         id,
         kind,
@@ -115,13 +120,19 @@ pub fn recover(event: &NewEvent<'_>, now: Time) -> Query<i64> {
         object,
         occurred_at,
         payload,
-        email,
         key,
         changed_at,
         subscription,
         now
-    })
-    .into()
+    });
+    store(batch, event, insert.into())
+}
+
+fn store<T>(batch: &mut Batch, event: &NewEvent<'_>, insert: Query<T>) -> Slot<T> {
+    let NewEvent { provider, id, email, .. } = event;
+    let stored = batch.ask(insert);
+    batch.extend(email.as_ref().map(|email| statement!(sql::EventEmailKeep { provider, id, email })));
+    stored
 }
 
 /// Starts an attempt at the event `seq`, or at the one that has been due longest.
@@ -151,13 +162,18 @@ pub fn guard_unmatched(attempt: &Attempt, customer: Option<&Key>, subscription: 
     statement!(sql::EventGuardUnmatched { seq: attempt.seq, customer, subscription, paid })
 }
 
-pub fn erase_payload(attempt: &Attempt) -> Statement {
-    statement!(sql::EventErasePayload { seq: attempt.seq })
+/// The buyer's address is kept only as long as the payload, so it follows a statement that may erase that.
+pub(super) fn with_its_email(attempt: &Attempt, erase_payload: Statement) -> [Statement; 2] {
+    [erase_payload, statement!(sql::EventEmailErase { seq: attempt.seq })]
+}
+
+pub fn erase_payload(attempt: &Attempt) -> [Statement; 2] {
+    with_its_email(attempt, statement!(sql::EventErasePayload { seq: attempt.seq }))
 }
 
 /// Ignores and erases the event if it is dead and its account has been deleted.
-pub fn drop_for_deleted(attempt: &Attempt) -> Statement {
-    statement!(sql::EventDropForDeleted { seq: attempt.seq })
+pub fn drop_for_deleted(attempt: &Attempt) -> [Statement; 2] {
+    with_its_email(attempt, statement!(sql::EventDropForDeleted { seq: attempt.seq }))
 }
 
 /// Makes a customer's unmatched events due, and returns them.
@@ -165,12 +181,16 @@ pub fn wake_unmatched(customer: &Key, now: Time) -> Query<i64> {
     statement!(sql::EventWakeUnmatched { provider: customer.provider(), customer: customer.id(), now }).into()
 }
 
-pub fn replay(seqs: &[i64], now: Time) -> Statement {
-    statement!(sql::EventReplay { seqs: Json(seqs), now })
+pub fn replay(seqs: &[i64], now: Time) -> Batch {
+    let mut batch = Batch::default();
+    totals::take_out_events(&mut batch, seqs);
+    batch.add(statement!(sql::EventReplay { seqs: Json(seqs), now }));
+    batch
 }
 
 /// Erases the payloads of a page of old events after `after`, and returns the last event of the page.
 pub fn erase_old_payloads(batch: &mut Batch, after: i64, received_before: Time) -> Slot<Option<i64>> {
     batch.add(statement!(sql::PurgePayloads { after, received_before }));
+    batch.add(statement!(sql::PurgeEmails { after, received_before }));
     batch.ask(statement!(sql::PurgePageEnd { after, received_before }).into())
 }

@@ -9,7 +9,7 @@ use billing::time::Time;
 use billing::{AccountId, Key};
 use serde::Serialize;
 
-use super::events::Attempt;
+use super::events::{self, Attempt};
 use super::sql;
 use crate::account::settlement::Commit;
 use crate::account::{accounts, handover};
@@ -128,8 +128,11 @@ impl<'a> CheckoutStub<'a> {
     }
 }
 
-pub fn erase_late_event(account: &AccountId, attempt: &Attempt) -> Statement {
-    statement!(sql::StubEraseLateEvent { account, seq: attempt.seq })
+pub fn erase_late_event(batch: &mut Batch, account: &AccountId, attempt: &Attempt) {
+    for statement in events::with_its_email(attempt, statement!(sql::StubEraseLateEvent { account, seq: attempt.seq }))
+    {
+        batch.add_last(statement);
+    }
 }
 
 /// Follows the account's deletion in its shard.

@@ -83,7 +83,9 @@ async fn fail(app: &App, event: &Key, attempt: &Attempt, account: Option<&Accoun
     let ending =
         Ending { error_code: Some(code), message: Some(&message), account, retry_at, ..Ending::new(status, now) };
     batch.add(events::end(attempt, &ending));
-    batch.extend((status == EventStatus::Dead).then(|| events::drop_for_deleted(attempt)));
+    if status == EventStatus::Dead {
+        batch.extend(events::drop_for_deleted(attempt));
+    }
     if let Error::Provider(ProviderError::Foreign { subscription, .. }) = &error {
         let condition =
             Condition::new(AlertKind::ForeignProduct, subscription.as_str(), Some(format!("The {message}.")));

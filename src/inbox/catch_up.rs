@@ -67,9 +67,8 @@ pub async fn step(app: &App, name: &'static str) -> Result<()> {
         Ok(page) => {
             for missed in page.items.iter().rev().filter(|missed| missed.envelope.ignored.is_none()) {
                 let reports = missed.reports.as_ref().map(|(key, stamp)| (key, *stamp));
-                stored.push(
-                    batch.ask(events::recover(&new_event(name, &missed.envelope, &missed.payload, reports), now)),
-                );
+                let event = new_event(name, &missed.envelope, &missed.payload, reports);
+                stored.push(events::recover(&mut batch, &event, now));
             }
             if let Some(versions) = provider.capabilities().version_retirement {
                 let condition = Condition::new(AlertKind::ApiVersionRetiring, name, versions.retirement_warning());

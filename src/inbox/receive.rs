@@ -66,7 +66,7 @@ pub async fn receive(app: &App, provider_name: &'static str, headers: &HeaderMap
     let mut batch = Batch::of_run(now);
     let event = new_event(provider_name, &envelope, &payload, None);
     batch.add(events::mark_delivered(&event));
-    let attempt = batch.ask(events::receive(&event, envelope.ignored, now, app.settings.version.as_deref()));
+    let attempt = events::receive(&mut batch, &event, envelope.ignored, now, app.settings.version.as_deref());
     let loading = envelope.ignored.is_none().then(|| Loading::new(app, &mut batch, envelope.names.clone()));
     let heartbeat = monitoring::is_time_to_check_crons(app)
         .then(|| batch.ask(crate::directory::jobs::last_heartbeat(crons::QUARTER_HOURLY)));

@@ -57,7 +57,7 @@ pub async fn commit(
                 event.attempt,
                 &Ending { account: Some(account), customer, ..Ending::new(EventStatus::Done, now) },
             ));
-            batch.add_last(stubs::erase_late_event(account, event.attempt));
+            stubs::erase_late_event(&mut batch, account, event.attempt);
         }
         waking = link_customer(app, &mut batch, &owner, facts, loaded);
         straying =
@@ -165,7 +165,7 @@ pub async fn ignore(
         let ending = Ending { message: Some(reason), account, ..Ending::new(EventStatus::Ignored, app.now()) };
         batch.add(events::end(event.attempt, &ending));
         if loaded.snapshot.is_deleted() {
-            batch.add(events::erase_payload(event.attempt));
+            batch.extend(events::erase_payload(event.attempt));
         }
     }
     if !batch.is_empty() && !origin.is_dry_run() {

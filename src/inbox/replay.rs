@@ -41,7 +41,7 @@ pub async fn replay(app: &App, filter: Filter<'_>, confirm: Option<&str>) -> Res
         if token != replay.token {
             return Err(Error::SelectionChanged);
         }
-        app.store.write(events::replay(&seqs, app.now())).await?;
+        app.store.run(events::replay(&seqs, app.now())).await?;
         attempt::run_now(app, seqs).await;
         app.want(Job::Retry, app.now());
     }

@@ -17,7 +17,7 @@ const ACCOUNTS_IN_A_BATCH: i64 = 40;
 pub async fn step(app: &App, place: Place) -> Result<()> {
     let (name, mut batch) = (Job::Totals(place).name(), Batch::default());
     let job = batch.ask(jobs::state(&name));
-    let more_events = (place == Place::Directory).then(|| totals::add_events(&mut batch));
+    let more_events = (place == Place::Directory).then(|| totals::add_events(&mut batch, app.now()));
     let rows = app.store.run(batch).await?;
     let job = rows.one(&job)?;
     let began_after = job.state.unwrap_or_default();

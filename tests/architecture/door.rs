@@ -9,8 +9,8 @@ use crate::{files, repository};
 /// `reversals` has no account of its own, and is reached only through the account's payments.
 const ACCOUNT_TABLES: &str = "accounts|grants|ledger|holds|subscriptions|payments|benefits|checkouts|customer_requests|\
     caps|passes|overages|notices|charges|recharges|totals_progress|usage_totals|archive_progress|decisions|outgoing";
-const DIRECTORY_TABLES: &str =
-    "customers|events|jobs|alerts|reconciliations|findings|sightings|installation|merges|audit_log|event_totals";
+const DIRECTORY_TABLES: &str = "customers|events|jobs|alerts|reconciliations|findings|sightings|installation|merges|\
+    audit_log|event_emails|event_totals|event_totals_progress|uncounted_events";
 
 /// Each statement of a module as it is sent to the database, with `:account` put back in place of its number.
 fn statements(module: &str) -> Vec<(String, String)> {

@@ -7,6 +7,7 @@
 mod backend;
 mod database;
 mod director;
+mod invariants;
 mod loopback;
 mod machine;
 mod native;
@@ -19,6 +20,7 @@ mod workerd;
 pub use backend::{Backend, Commit, Usage};
 pub use database::{Rewrite, Sqlite};
 pub use director::{Director, Fault, InOrder, Overtaken, Shuffled};
+pub use invariants::EVENT_INVARIANTS;
 pub use machine::{Finished, InvocationId, Machine, Message, Start};
 pub use native::Native;
 pub use outside::{ADMIN_KEY, API_KEY, NOTIFY_SECRET, Outside, Post};

@@ -1,6 +1,2 @@
--- Erases the ignored events of the account's customers, which never came to be the account's.
-UPDATE events SET payload = NULL, email = NULL, customer = NULL
-WHERE seq IN (
-  SELECT seq FROM events WHERE status = 'ignored' AND account_id IS NULL AND customer IN ({{erase_customer_ids}})
-  UNION ALL
-  SELECT seq FROM events WHERE +status = 'ignored' AND +account_id IS NULL AND object IN ({{erase_customer_ids}}))
+-- Erases the events that belong to the account only through its customers.
+UPDATE events SET payload = NULL, customer = NULL WHERE seq IN ({{erase_customer_event_seqs}})

@@ -1,2 +1,2 @@
 -- Erases what is personal in one event.
-UPDATE events SET payload = NULL, email = NULL, customer = NULL WHERE seq = :seq
+UPDATE events SET payload = NULL, customer = NULL WHERE seq = :seq

@@ -2,11 +2,11 @@
 -- For an event that is finished already, it writes nothing and returns nothing.
 -- An unmatched event has been waiting and not failing, so its day of retries starts now.
 INSERT INTO events (
-  provider, id, type, customer, object, occurred_at, payload, email, ignored_reason, status, retry_at,
+  provider, id, type, customer, object, occurred_at, payload, ignored_reason, status, retry_at,
   delivered, received_at, trying_since, attempts, attempt_log
 )
 VALUES (
-  :provider, :id, :kind, :customer, :object, :occurred_at, :payload, :email, :ignored,
+  :provider, :id, :kind, :customer, :object, :occurred_at, :payload, :ignored,
   iif(:ignored IS NULL, 'pending', 'ignored'),
   iif(:ignored IS NULL, :now + 45, NULL),
   1, :now, :now, 1,

@@ -1,10 +1,10 @@
 -- Stores an event that catching up has found, unless the version of the object that it reports is stored already.
 -- An event that died in the outage gets another try, as it would if it were delivered again.
 INSERT INTO events (
-  provider, id, type, customer, object, occurred_at, payload, email, status, retry_at,
+  provider, id, type, customer, object, occurred_at, payload, status, retry_at,
   delivered, received_at, trying_since, attempts, attempt_log
 )
-SELECT :provider, :id, :kind, :customer, :object, :occurred_at, :payload, :email, 'pending', :now,
+SELECT :provider, :id, :kind, :customer, :object, :occurred_at, :payload, 'pending', :now,
   0, :now, :now, 0, '[]'
 WHERE :key IS NULL OR :changed_at > coalesce(
   (SELECT changed_at FROM subscription_routes WHERE key = :key),

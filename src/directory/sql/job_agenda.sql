@@ -6,8 +6,7 @@ SELECT json_object(
   'collect', (SELECT min(due_at) FROM charge_routes WHERE due_at IS NOT NULL),
   'notify', {{next_notification}},
   'reconcile', (SELECT min(due_at) FROM reconciliations WHERE status = 'running'),
-  'totals', iif(EXISTS (SELECT 1 FROM totals_owed WHERE account_id > '')
-                OR EXISTS (SELECT 1 FROM {{events_to_total}} AND occurred_at >= 0), 0, NULL),
+  'totals', iif(EXISTS (SELECT 1 FROM totals_owed WHERE account_id > '') OR {{event_totals_backlog}} > 0, 0, NULL),
   'jobs', json((SELECT json_group_object(name, due_at) FROM jobs)),
   'unannounced', json(iif(EXISTS (SELECT 1 FROM alerts WHERE unannounced = 1), 'true', 'false'))
 ) AS row

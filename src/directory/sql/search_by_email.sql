@@ -10,13 +10,13 @@ WITH not_applied AS (
   WHERE ignored_reason IN ('not_ours', 'no_account') AND type NOT LIKE 'customer.%'
 ),
 found AS (
-  SELECT seq, object FROM events INDEXED BY events_by_email
+  SELECT seq, object FROM event_emails CROSS JOIN events USING (seq)
   WHERE email = :email
     AND (status <> 'done' OR NOT EXISTS (
       SELECT 1 FROM customers WHERE customers.email = :email AND customers.account_id = events.account_id))
   UNION ALL
   SELECT seq, object FROM events
-  WHERE seq IN not_applied AND email IS NULL
+  WHERE seq IN not_applied AND seq NOT IN (SELECT seq FROM event_emails)
     AND (instr(lower(payload), json_quote(:email)) OR instr(lower(payload), lower(json_quote(:typed))))
 )
 SELECT {{search_event_json}} AS row FROM events WHERE seq IN (SELECT max(seq) FROM found GROUP BY object)

@@ -1,2 +1,2 @@
--- Whether any event is still to be added to the totals.
-SELECT iif(EXISTS (SELECT 1 FROM {{events_to_total}} AND occurred_at >= 0), 'true', 'false') AS row
+-- Whether the job has more events to pass.
+SELECT iif({{event_totals_backlog}} > 0, 'true', 'false') AS row

@@ -85,7 +85,7 @@ fn a_payload_that_was_still_being_tried_is_erased_afterwards() {
     });
 }
 
-pub(super) fn replay(w: &mut World, mut filters: Value) -> Value {
+pub fn replay(w: &mut World, mut filters: Value) -> Value {
     filters["confirm"] = w.admin_post("/replays", filters.clone()).shows("replayed=false").body["token"].clone();
     let replayed = w.admin_post("/replays", filters).ok();
     w.worker().drain_queue();

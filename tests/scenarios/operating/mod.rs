@@ -13,7 +13,7 @@ mod health;
 mod imports;
 mod internal_errors;
 mod looking;
-mod mending;
+pub mod mending;
 mod moving;
 mod outbox;
 mod previews;

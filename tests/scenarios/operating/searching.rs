@@ -39,7 +39,7 @@ fn the_buyer_of_an_ignored_product_is_found() {
         buy_as_elise(w, &foreign, |_| {});
         is_found(w, "type=event status=ignored account_id=ada at=2027-04-01");
         // An earlier release kept the address only in the payload.
-        w.sql("UPDATE events SET email = NULL");
+        w.sql("DELETE FROM event_emails");
         search(w, ELISE)[0].shows("type=event status=ignored");
     });
 }

@@ -61,29 +61,3 @@ fn the_job_works_through_more_accounts_than_a_batch_holds_natively() {
         assert_eq!(w.cost(|w| month(w, "2027-04")[0].shows("closing=100").clone()), (2 * databases, 0));
     });
 }
-
-#[test]
-fn the_counts_of_events_are_the_same_before_and_after_the_job() {
-    once(STRIPE, |w| {
-        let pack = w.pack();
-        let guest = w.act(Action::Buy(purchase(&pack)));
-        w.buy_pro();
-        let check = |w: &mut World| {
-            for is_counted in [false, true] {
-                let stats = w.admin_get("/stats").ok();
-                for status in ["done", "ignored", "unmatched"] {
-                    let stored = w.sql(&format!("SELECT 1 FROM events WHERE status = '{status}'")).len();
-                    assert_eq!(stats["events"][status], stored, "{status}, counted: {is_counted}");
-                }
-                w.cron(RETRY_CRON);
-            }
-        };
-        check(w);
-        w.skip(16 * DAY);
-        w.admin_get("/stats").shows("events.unmatched=0 open.unmatched=1");
-        w.link(&guest.customer).ok();
-        w.admin_get("/stats?days=20").shows("events.unmatched=0 open.unmatched=0");
-        w.cron(RETRY_CRON);
-        w.admin_get("/stats?days=20").shows("events.unmatched=0");
-    });
-}

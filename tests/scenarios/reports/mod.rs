@@ -3,6 +3,7 @@
 mod accounts;
 mod audit_log;
 mod credits;
+mod events;
 mod usage;
 
 use crate::world::*;

@@ -1,7 +1,7 @@
 //! What must hold at the end of every scenario, and what to show when one fails.
 
 use tallyhook_sandbox::{POLAR_ACCESS_TOKEN, POLAR_WEBHOOK_SECRET, STRIPE_SECRET_KEY, STRIPE_WEBHOOK_SECRET};
-use tallyhook_testkit::{ADMIN_KEY, API_KEY, NOTIFY_SECRET};
+use tallyhook_testkit::{ADMIN_KEY, API_KEY, EVENT_INVARIANTS, NOTIFY_SECRET};
 
 use super::{Delivery, Place, Runtime, Value, World, query_plans};
 
@@ -46,6 +46,9 @@ impl World {
         assert_eq!(self.sql(&[ENTRIES, UNBALANCED].concat()), NONE, "the ledger adds up to the balance");
         assert_eq!(self.sql(&[ENTRIES, BROKEN_CHAIN].concat()), NONE, "each entry follows from the one before");
         assert_eq!(self.sql(UNNOTED), NONE, "the totals will get every entry");
+        for (rule, exceptions) in EVENT_INVARIANTS {
+            assert_eq!(self.sql(exceptions), NONE, "{rule}");
+        }
         self.audit_stubs();
         if !matches!(self.delivery, Delivery::InOrder) {
             assert_eq!(self.sql(UNFINISHED), NONE, "every event is finished");

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use tallyhook_sandbox::{Interval, Provider, Subscription, Time, Truth, add_months, format_time};
+use tallyhook_testkit::EVENT_INVARIANTS;
 
 use super::{list, number, size, time};
 use crate::Checked;
@@ -30,6 +31,10 @@ impl World {
         let month = month_of(self.now());
         let month = self.dice.one_of([month, month_of(month - 1)]);
         self.check_month(month)?;
+        for (rule, exceptions) in EVENT_INVARIANTS {
+            let found = self.stage.sql(exceptions);
+            ensure!(found.is_empty(), None, "{rule}, but not {found:?}");
+        }
         self.check_revenue()
     }
 

@@ -1,4 +1,2 @@
--- The next events to add to the totals. The newest come first, because those are the ones that are looked at.
-uncounted AS MATERIALIZED (
-  SELECT seq, occurred_at, status, counted_as FROM {{events_to_total}} AND occurred_at >= 0
-  ORDER BY occurred_at DESC, seq DESC LIMIT 500)
+-- Follows `FROM`, and finds the next events for the totals.
+events WHERE seq > {{event_totals_reach}} AND seq <= {{event_totals_next_reach}}
