@@ -17,7 +17,7 @@ const PINNED = {
   "admin events?until=2026-12-01T00:00:00Z": [1, 113, 0],
   "admin alerts": [3, 42, 0],
   "admin reconciliations": [1, 1, 0],
-  "admin search?q=seed@example.com": [2, 49, 0],
+  "admin search?q=seed@example.com": [2, 50, 0],
   "admin accounts/busy": [3, 106, 0],
   read: [1, 13, 0],
   "read, a different account each time": [1, 12, 0],
@@ -36,19 +36,19 @@ const PINNED = {
   "read a checkout": [5, 111, 0],
   portal: [1, 84, 0],
   plans: [0, 0, 0],
-  delete: [10, 334, 6],
-  "webhook: Stripe subscription": [2, 88, 27],
-  "webhook: duplicate": [1, 85, 0],
-  "webhook: Stripe pack": [2, 89, 26],
-  "webhook: Stripe refund": [2, 106, 20],
-  "webhook: Stripe change": [2, 80, 12],
-  "webhook: Stripe renewal": [2, 123, 22],
-  "webhook: Polar subscription": [2, 91, 30],
-  "webhook: Polar pack": [2, 89, 25],
+  delete: [10, 339, 6],
+  "webhook: Stripe subscription": [2, 92, 26],
+  "webhook: duplicate": [1, 87, 0],
+  "webhook: Stripe pack": [2, 93, 25],
+  "webhook: Stripe refund": [2, 107, 18],
+  "webhook: Stripe change": [2, 81, 10],
+  "webhook: Stripe renewal": [2, 127, 21],
+  "webhook: Polar subscription": [2, 95, 29],
+  "webhook: Polar pack": [2, 93, 24],
 };
 
 /** No job has added the seeded events to the totals, so it counts them itself. `reports.test.mjs` has it after the job. */
-const STATS = { small: [1, 168, 0], large: [1, 1116, 0] };
+const STATS = { small: [1, 654, 0], large: [1, 6291, 0] };
 /** It looks for the entry that would fill the archive's first file, which only a long ledger has. */
 const LEDGER = { small: [1, 55, 0], large: [1, 56, 0] };
 const BY_SIZE = { "admin stats": STATS, ledger: LEDGER, "ledger, an old page": LEDGER };
