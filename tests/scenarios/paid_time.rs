@@ -152,6 +152,26 @@ fn a_year_that_is_restarted_without_a_credit_still_gives_its_months() {
 }
 
 #[test]
+fn a_year_keeps_its_months_when_its_restart_is_never_paid_and_a_later_change_is() {
+    every_order(SHAPES, |w| {
+        let (year, pro, other) = (w.pro_annual(), w.pro(), w.monthly(3000, "plan=plus credits=500"));
+        let bought = w.buy(&year);
+        w.wait(10 * DAY);
+        w.card_works(&bought, false);
+        let reset = w.change(&bought, &pro, Proration::ResetWithoutCredit);
+        w.act(Action::VoidInvoice { invoice: reset.payment });
+        w.card_works(&bought, true);
+        w.wait(24 * DAY);
+        w.change(&bought, &other, Proration::AlwaysInvoice);
+        w.shows("available=500");
+        for month in 2..=13 {
+            w.renew(&bought);
+            w.shows(if month <= 12 { "available=1000" } else { "available=500" });
+        }
+    });
+}
+
+#[test]
 fn a_subscription_whose_product_is_deleted_renews_by_its_last_known_keys() {
     every_order(SHAPES, |w| {
         let pro = w.monthly(2000, "plan=pro credits=500 features=api");

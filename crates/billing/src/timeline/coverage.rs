@@ -17,6 +17,12 @@ struct Span<'a> {
     is_free: bool,
 }
 
+impl Span<'_> {
+    fn is_of(&self, item: &Item) -> bool {
+        self.item.id == item.id || self.item.price == item.price
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Coverage<'a>(Vec<Span<'a>>);
 
@@ -38,10 +44,13 @@ impl<'a> Coverage<'a> {
 
     /// Ends the time that a credit gives the money back for. It cannot be for a period that begins with it.
     pub fn credit(&mut self, credit: &Line) {
-        self.0.retain(|span| {
-            let same_item = span.item.id == credit.item.id || span.item.price == credit.item.price;
-            !same_item || (span.start == credit.start && span.end != credit.end)
-        });
+        self.0.retain(|span| !span.is_of(&credit.item) || (span.start == credit.start && span.end != credit.end));
+    }
+
+    /// Whether the item was paid for until well after this change of it ends, so that the change is not about that time.
+    pub fn outlasts(&self, change: &Line) -> bool {
+        let mut paid = self.0.iter().filter(|span| !span.is_free && span.is_of(&change.item));
+        paid.any(|span| span.start < change.start && span.end.since(change.end) > SHORT_MONTH_SLACK)
     }
 
     /// Gives the items free time until `end`, in place of any that they had. It starts when their paid time is over.

@@ -2,6 +2,7 @@
 
 use super::charges::Charge;
 use super::coverage::Coverage;
+use super::windows::{Addition, Opening, PrepaidMonth, Purchase, Window};
 use crate::facts::{IntervalUnit, Item, LineKind, Subscription};
 use crate::records::PaymentRecord;
 use crate::time::Time;
@@ -9,69 +10,11 @@ use crate::time::Time;
 /// No provider bills a longer period, and a payload that claims one must not cost more to lay out.
 const MAX_WINDOWS: i64 = 120;
 
-/// A payment for time, with all that was covered once it had taken effect.
-#[derive(Clone)]
-pub struct Purchase<'a> {
-    pub payment: &'a PaymentRecord,
-    pub start: Time,
-    pub end: Time,
-    pub is_proration: bool,
-    /// It is free time that waits until the paid time is over.
-    pub is_free_time: bool,
-    /// Those of its own lines.
-    pub items: Vec<&'a Item>,
-    pub coverage: Coverage<'a>,
-}
-
-/// A later month of a period that is longer than one.
-#[derive(Clone)]
-pub struct PrepaidMonth<'a> {
-    pub start: Time,
-    pub end: Time,
-    /// The period's own purchase, and then each change of it.
-    pub purchases: Vec<Purchase<'a>>,
-    pub coverage: Coverage<'a>,
-}
-
-/// How a window began.
-pub enum Opening<'a> {
-    Trial(Purchase<'a>),
-    /// A first period, a renewal, or free time after the paid time.
-    Period(Purchase<'a>),
-    /// A period that cut the window before it short. `uncredited` is what had not been paid back of that one.
-    Restart {
-        purchase: Purchase<'a>,
-        uncredited: Coverage<'a>,
-    },
-    /// A proration with no paid period around it, such as the days before a chosen billing date.
-    PartWay(Purchase<'a>),
-    Prepaid(PrepaidMonth<'a>),
-}
-
-/// What was paid for after a window had begun.
-pub enum Addition<'a> {
-    Proration(Purchase<'a>),
-    /// The own period of items that have another interval than the rest.
-    Renewal {
-        payment: &'a PaymentRecord,
-        start: Time,
-        items: Vec<&'a Item>,
-    },
-    /// A month of an earlier period that was restarted without its money being given back.
-    Leftover(PrepaidMonth<'a>),
-}
-
-pub struct Window<'a> {
-    pub start: Time,
-    pub end: Time,
-    pub opening: Opening<'a>,
-    pub additions: Vec<Addition<'a>>,
-}
-
-impl Window<'_> {
-    pub fn is_trial(&self) -> bool {
-        matches!(self.opening, Opening::Trial(_))
-    }
+/// A paid period as it stood when a change showed that a shorter one had taken its place, with no payment and no credit.
+struct Superseded<'a> {
+    coverage: Coverage<'a>,
+    purchases: Vec<Purchase<'a>>,
+    upcoming: Vec<Time>,
 }
 
 #[derive(Default)]
@@ -90,6 +33,7 @@ pub struct Calendar<'a> {
     /// The day from which months are counted, so that 28 February is followed by 31 March.
     anchor: Time,
     leftovers: Vec<PrepaidMonth<'a>>,
+    superseded: Option<Superseded<'a>>,
 }
 
 impl<'a> Calendar<'a> {
@@ -114,6 +58,9 @@ impl<'a> Calendar<'a> {
         let running = self.windows.last().filter(|window| charge.start < window.end);
         let (in_window, in_trial) = (running.is_some(), running.is_some_and(Window::is_trial));
         let is_covered = self.coverage.end() > Some(charge.start);
+        if matches!(charge.kind, LineKind::Credit | LineKind::Proration) {
+            self.set_aside_uncredited_time(charge);
+        }
         match charge.kind {
             LineKind::Credit => return charge.lines.iter().for_each(|line| self.coverage.credit(line)),
             LineKind::Trial if in_trial => self.extend_trial(charge),
@@ -140,6 +87,33 @@ impl<'a> Calendar<'a> {
         paid.items_at(charge.start).any(stays) && !paid.items_at(charge.start).any(is_billed)
     }
 
+    /// A change takes the place of all its item's time. What lies beyond the change's end is still owed, unless a later
+    /// change reaches it.
+    fn set_aside_uncredited_time(&mut self, change: &Charge<'a>) {
+        let is_outlasted = change.lines.iter().any(|line| self.coverage.outlasts(line));
+        if is_outlasted && self.superseded.is_none() && change.payment.fact.shows_credits() {
+            let (coverage, purchases, upcoming) =
+                (self.coverage.clone(), self.purchases.clone(), self.upcoming.clone());
+            self.superseded = Some(Superseded { coverage, purchases, upcoming });
+        }
+        let Some(Superseded { coverage, .. }) = &mut self.superseded else { return };
+        for line in &change.lines {
+            if !coverage.outlasts(line) {
+                coverage.credit(line);
+            }
+        }
+    }
+
+    /// The next period restarts the time that was set aside, unless it restarts other paid time.
+    fn resume_uncredited_time(&mut self, start: Time) {
+        let Some(old) = self.superseded.take().filter(|_| self.coverage.end_of_paid_time() <= Some(start)) else {
+            return;
+        };
+        (self.coverage, self.purchases, self.upcoming) = (old.coverage, old.purchases, old.upcoming);
+        let begun = self.windows.last().map(|window| window.start);
+        self.upcoming.retain(|date| Some(*date) > begun);
+    }
+
     fn begin_trial(&mut self, charge: &Charge<'a>) {
         let purchase = self.replace_period(charge);
         self.open(charge.start, charge.end(), Opening::Trial(purchase));
@@ -154,6 +128,7 @@ impl<'a> Calendar<'a> {
     }
 
     fn begin_period(&mut self, charge: &Charge<'a>, is_restart: bool) {
+        self.resume_uncredited_time(charge.start);
         // Where credits were not recorded, the unused time counts as paid back.
         let mut uncredited = Coverage::default();
         if charge.payment.fact.shows_credits() {

@@ -8,6 +8,7 @@ mod dates;
 mod sizes;
 #[cfg(test)]
 mod tests;
+mod windows;
 
 use self::dates::Calendar;
 pub use self::sizes::Allowance;
@@ -64,7 +65,7 @@ impl<'a> Timeline<'a> {
 
     /// Whether the window in force is the subscription's trial.
     pub fn is_in_trial(&self) -> bool {
-        self.calendar.windows.last().is_some_and(dates::Window::is_trial)
+        self.calendar.windows.last().is_some_and(windows::Window::is_trial)
     }
 
     /// What is paid for as `paid_items` are, without the items whose payment has been reversed in full.

@@ -1,6 +1,6 @@
 //! How many credits each payment gives to the window in force, in one balance.
 
-use super::dates::{Addition, Opening, PrepaidMonth, Purchase, Window};
+use super::windows::{Addition, Opening, PrepaidMonth, Purchase, Window};
 use crate::amounts::Share;
 use crate::facts::Item;
 use crate::records::PaymentRecord;

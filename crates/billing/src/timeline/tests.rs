@@ -85,6 +85,22 @@ fn a_year_that_is_restarted_keeps_its_months_unless_it_is_credited() {
 }
 
 #[test]
+fn a_change_that_ends_before_the_year_does_leaves_the_rest_owed_until_a_credit_reaches_it() {
+    let (pro, max) = (item("plan", 500), item("plan", 2000));
+    let (renews, later) = (day(15).plus_months(1), day(15).plus_months(2));
+    let mut payments = vec![
+        first(vec![line(Period, &pro, day(0), month(12))]),
+        change(vec![line(Credit, &pro, day(20), renews), line(Proration, &max, day(20), renews)]),
+        renewal(vec![line(Period, &max, renews, later)]),
+        renewal(vec![line(Period, &max, later, later.plus_months(1))]),
+    ];
+    let subscription = subscription(std::slice::from_ref(&max));
+    check(&subscription, &payments, &[(later, later, 2500)]);
+    payments.push(change(vec![line(Credit, &pro, day(25), month(12))]));
+    check(&subscription, &payments, &[(later, later, 2000)]);
+}
+
+#[test]
 fn a_leftover_month_that_has_been_granted_is_not_granted_again() {
     let pro = item("plan", 500);
     let date = |months| day(3).plus_months(months);

@@ -14,6 +14,13 @@ impl PaidTime {
         self.0.retain(|line| line.item != credit.item && line.price != credit.price);
     }
 
+    /// Whether a change ends before the time that its item was paid for, so that it gives none of the rest back.
+    pub fn outlasts(&self, change: &PaidLine) -> bool {
+        let paid = self.0.iter().filter(|line| !matches!(line.kind, Kind::Trial | Kind::Free));
+        let mut own = paid.filter(|line| line.item == change.item || line.price == change.price);
+        own.any(|line| line.start < change.start && line.end > change.end + 3 * DAY)
+    }
+
     /// Each line takes the place of what its item had.
     pub fn replace(&mut self, lines: &[PaidLine]) {
         self.0.retain(|old| lines.iter().all(|new| new.item != old.item));

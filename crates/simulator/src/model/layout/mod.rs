@@ -14,6 +14,7 @@ use super::payments::reversed_in_full_at;
 use super::{Keys, Range, View, Window};
 
 /// A payment within the current period: its first line, and all that was paid for once it had been made.
+#[derive(Clone)]
 struct Purchase {
     line: PaidLine,
     paid: PaidTime,
@@ -38,6 +39,8 @@ pub struct Layout<'a> {
     purchases: Vec<Purchase>,
     /// The later months of periods that were restarted without a credit.
     leftovers: Vec<Window>,
+    /// The paid time, purchases and upcoming windows of a period that an unpaid one has cut short without a credit.
+    superseded: Option<(PaidTime, Vec<Purchase>, Vec<Time>)>,
     /// Windows that a change did away with, but that may have begun before it was known.
     cut_off: Vec<Window>,
     /// The largest allowance that each payment has a part in.
@@ -46,7 +49,7 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub fn new(view: View<'a>, subscription: &'a Subscription) -> Self {
-        let (windows, upcoming, purchases, leftovers, cut_off, paid, most) = Default::default();
+        let (windows, upcoming, purchases, leftovers, superseded, cut_off, paid, most) = Default::default();
         let (anchor, period_end) = (0, None);
         let mut layout = Self {
             view,
@@ -58,6 +61,7 @@ impl<'a> Layout<'a> {
             period_end,
             purchases,
             leftovers,
+            superseded,
             cut_off,
             most,
         };
@@ -100,6 +104,9 @@ impl<'a> Layout<'a> {
         if let Some(window) = running.filter(|_| first.kind != Kind::Credit) {
             window.uncap();
         }
+        if matches!(first.kind, Kind::Credit | Kind::Proration) {
+            self.set_aside(lines);
+        }
         match first.kind {
             Kind::Credit => return lines.iter().for_each(|line| self.paid.credit(line)),
             Kind::Free if first.payment.is_empty() => return self.add_unbilled_free_time(first),
@@ -112,6 +119,16 @@ impl<'a> Layout<'a> {
             Kind::Proration => self.begin_part_way(lines),
         }
         self.period_end = self.paid.end();
+    }
+
+    fn set_aside(&mut self, change: &[PaidLine]) {
+        if self.superseded.is_none() && change.iter().any(|line| self.paid.outlasts(line)) {
+            self.superseded = Some((self.paid.clone(), self.purchases.clone(), self.upcoming.clone()));
+        }
+        if let Some((paid, ..)) = &mut self.superseded {
+            let reaching: Vec<_> = change.iter().filter(|line| !paid.outlasts(line)).collect();
+            reaching.into_iter().for_each(|line| paid.credit(line));
+        }
     }
 
     fn record(&mut self, lines: &[PaidLine]) -> Keys {
@@ -148,6 +165,11 @@ impl<'a> Layout<'a> {
 
     fn begin_period(&mut self, lines: &[PaidLine]) {
         let (payment, start) = (&lines[0].payment, lines[0].start);
+        let is_paid = self.paid.at(start).any(|line| !matches!(line.kind, Kind::Trial | Kind::Free));
+        if let Some(superseded) = self.superseded.take().filter(|_| !is_paid) {
+            (self.paid, self.purchases, self.upcoming) = superseded;
+            self.upcoming.retain(|&date| self.windows.iter().all(|window| window.start < date));
+        }
         let cut_short = self.windows.last().filter(|old| start < old.end && !old.trial && !old.is_unbilled);
         let free_until_now = self.paid.0.iter().filter(|line| line.kind == Kind::Free && line.end == start);
         let kept = self.paid.at(start).chain(free_until_now).map(|line| line.keys.credits).sum();
