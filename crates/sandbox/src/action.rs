@@ -85,7 +85,7 @@ pub enum Action {
         percent_off: i64,
     },
     /// The buyer clicks Pay and closes the 3-D Secure prompt. The page can still be paid. Stripe's checkout stays
-    /// open. Polar's shows `confirmed`, and never expires.
+    /// open. Polar's shows `confirmed` for ever, though its page stops working at `expires_at`.
     AbandonAuthentication {
         checkout: String,
     },

@@ -84,6 +84,8 @@ fn a_closed_authentication_prompt_runs_out_and_blocks_no_deletion() {
         let page = abandon_authentication(w, &pro);
         w.wait(DAY);
         w.success_page(&page).shows("status=expired");
+        let late = Action::CompleteCheckout { checkout: w.behind(&page).id, payment: Attempt::Pay, percent_off: 0 };
+        assert_eq!(w.outside().sandbox.act(late).unwrap_err().0, "This checkout is no longer open.");
         assert_ne!(abandon_authentication(w, &pro)["url"], page["url"]);
         w.fetch(request("DELETE", &w.path(""), API_KEY, &Value::Null)).ok();
     });

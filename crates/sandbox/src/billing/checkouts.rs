@@ -247,9 +247,12 @@ impl Sandbox {
     }
 
     pub(crate) fn expire_if_open(&mut self, id: &str) {
-        let checkout = &self.truth.checkouts[id];
-        if checkout.status == CheckoutStatus::Open && !checkout.needed_authentication {
-            self.set_checkout(id, CheckoutStatus::Expired, Change::CheckoutExpired);
+        let checkout = &mut self.truth.checkouts[id];
+        match checkout.status {
+            // Polar's page refuses every checkout after `expires_at`, but only an `open` one is marked and announced.
+            CheckoutStatus::Open if checkout.needed_authentication => checkout.status = CheckoutStatus::Expired,
+            CheckoutStatus::Open => self.set_checkout(id, CheckoutStatus::Expired, Change::CheckoutExpired),
+            _ => {}
         }
     }
 

@@ -22,7 +22,7 @@ fn tax_on(order: &Invoice, amount: i64) -> i64 {
 impl Checkout {
     pub(super) fn polar_status(&self) -> &'static str {
         match self.status {
-            CheckoutStatus::Open if self.needed_authentication => "confirmed",
+            CheckoutStatus::Open | CheckoutStatus::Expired if self.needed_authentication => "confirmed",
             CheckoutStatus::Open => "open",
             CheckoutStatus::Processing => "confirmed",
             CheckoutStatus::Complete => "succeeded",
