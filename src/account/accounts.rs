@@ -73,6 +73,10 @@ pub fn lacks(account: &AccountId, keys: &[Key]) -> Query<Key> {
     statement!(sql::AccountLacks { account, keys: Json(keys) }).into()
 }
 
+pub fn benefit_keys(account: &AccountId) -> Query<Key> {
+    statement!(sql::AccountBenefitKeys { account }).into()
+}
+
 /// Makes every request that has loaded the account before this lose its commit.
 pub fn fence(account: &AccountId) -> Statement {
     statement!(sql::AccountFence { account })
@@ -105,11 +109,7 @@ pub fn erase(batch: &mut Batch, account: &AccountId, version: i64, now: Time) {
     batch.add(statement!(sql::EraseNotices { account }));
     batch.add(statement!(sql::EraseSubscriptionCustomers { account }));
     batch.add(statement!(sql::EraseCheckoutDrafts { account }));
-    batch.add(erase_benefits(account));
+    batch.add(statement!(sql::EraseBenefits { account }));
     batch.add(statement!(sql::EraseBenefitCustomers { account }));
     batch.add(statement!(sql::EraseCustomerRequests { account }));
-}
-
-pub fn erase_benefits(account: &AccountId) -> Statement {
-    statement!(sql::EraseBenefits { account })
 }

@@ -11,8 +11,8 @@ use serde::Serialize;
 
 use super::events::{self, Attempt};
 use super::sql;
+use crate::account::handover;
 use crate::account::settlement::Commit;
-use crate::account::{accounts, handover};
 use crate::ports::{Place, Statement};
 use crate::store::Batch;
 use crate::store::bind::Json;
@@ -135,17 +135,22 @@ pub fn erase_late_event(batch: &mut Batch, account: &AccountId, attempt: &Attemp
     }
 }
 
+/// Leaves the account the benefits that its shard has kept through an intent. A benefit's stub cannot tell whether it is
+/// one of them, because the stub may hear of its subscription before the shard does, or after.
+pub fn keep_benefits(batch: &mut Batch, account: &AccountId, kept: &[Key]) {
+    batch.add(statement!(sql::StubKeepBenefits { account, kept: Json(kept) }));
+}
+
 /// Follows the account's deletion in its shard.
 pub fn mark_deleted(batch: &mut Batch, account: &AccountId, now: Time) {
     batch.add(statement!(sql::StubAddAccount { account }));
     batch.add(statement!(sql::StubDeleteAccount { account, now }));
-    batch.add(accounts::erase_benefits(account).at(Place::Directory));
 }
 
-/// Follows the departure of the subject's records, which are now the parcel on its way to `to`.
-pub fn remove(batch: &mut Batch, account: &AccountId, subject: &Key, to: &AccountId, parcel: &str) {
+/// Follows the departure of the subject's records. [`keep_benefits`] must have come first.
+pub fn remove(batch: &mut Batch, account: &AccountId, subject: &Key) {
     batch.add(statement!(sql::StubDropGrants { account, subject }));
-    batch.add(statement!(sql::StubDropDeparted { account, to, parcel }));
+    batch.add(statement!(sql::StubDetachBenefits { account, subject }));
     batch.extend(handover::clear_records(account, subject).map(|statement| statement.at(Place::Directory)));
 }
 

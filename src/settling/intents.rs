@@ -40,8 +40,9 @@ pub async fn finish_all_about(app: &App, accounts: &[&AccountId]) -> Result<()> 
 pub async fn finish(app: &App, intent: &Intent) -> Result<Vec<i64>> {
     let (Intent { account, id, .. }, mut batch, now) = (intent, Batch::default(), app.now());
     let (is_done, parcel) = (batch.ask(parcels::abort(account, id)), batch.ask(parcels::packed(account, id)));
+    let benefits = batch.ask(accounts::benefit_keys(account));
     let rows = app.store.run(batch).await?;
-    let (is_done, parcel) = (rows.one(&is_done)?, rows.all(&parcel)?);
+    let (is_done, parcel, benefits) = (rows.one(&is_done)?, rows.all(&parcel)?, rows.all(&benefits)?);
 
     let (mut batch, mut unfinished) = (Batch::default(), None);
     batch.add(intent.guard());
@@ -49,8 +50,10 @@ pub async fn finish(app: &App, intent: &Intent) -> Result<Vec<i64>> {
         batch.extend(parcel.iter().map(|row| handovers::add_to_parcel(subject, to, row)));
         batch.add(handovers::move_alerts(subject, account, to));
         batch.extend(handovers::count_parcel(app.store.likely_home(account)));
-        stubs::remove(&mut batch, account, subject, to, id);
+        stubs::keep_benefits(&mut batch, account, &benefits);
+        stubs::remove(&mut batch, account, subject);
     } else if is_done && intent.kind == IntentKind::Deletion {
+        stubs::keep_benefits(&mut batch, account, &benefits);
         stubs::mark_deleted(&mut batch, account, now);
         unfinished = Some(erasure::erase(&mut batch, account, now));
         app.want(Job::Retry, now);

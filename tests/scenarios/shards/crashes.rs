@@ -40,6 +40,63 @@ fn a_subscription_reaches_another_shard_once_wherever_its_move_dies() {
     }
 }
 
+/// A purchase of a plan with a benefit. Gives the benefit's own event, which alone names its subscription, and the rest.
+fn buy_with_a_benefit(w: &mut World) -> (Made, Event, Vec<Event>) {
+    let pro = w.pro();
+    w.act(Action::DefineBenefit { id: None, metadata: keys("features=sso"), products: vec![pro.product.clone()] });
+    let customer = Some(w.buy_pack().customer);
+    let bought = w.unheard(Action::Buy(Purchase { customer, ..w.order(&pro) }));
+    let (mut own, rest): (Vec<_>, _) = w.take_events().into_iter().partition(|it| it.kind.starts_with("benefit_grant"));
+    (bought, own.remove(0), rest)
+}
+
+fn hear_only_of_the_subscription(w: &mut World, action: Action) {
+    w.unheard(action);
+    let mut events = w.take_events();
+    events.retain(|event| event.kind.starts_with("subscription"));
+    w.deliver_these(&events);
+}
+
+/// A shard's benefit that had no stub could be stored on a second account, and would then block every move between them.
+fn assert_benefits_have_stubs(w: &mut World) {
+    let benefits = "SELECT key, account_id FROM benefits";
+    let stubs = w.worker().sql_at(Place::Directory, benefits, &[]);
+    let lacking: Vec<_> = w.sql(benefits).into_iter().filter(|row| !stubs.contains(row)).collect();
+    assert_eq!(lacking, [json!(null); 0]);
+}
+
+#[test]
+fn a_benefit_follows_a_move_wherever_its_own_event_has_died() {
+    let [far, _] = far_and_near();
+    with_each_batch_failing(SHARDS, POLAR, |w, fail| {
+        let (bought, own, mut rest) = buy_with_a_benefit(w);
+        let batches = w.attempt(fail, |w| w.send(&own));
+        rest.sort_by_key(|event| event.kind != "customer.state_changed");
+        w.deliver_these(&rest);
+        let metadata = keys(&format!("account_id={far}"));
+        hear_only_of_the_subscription(w, Action::SetMetadata { id: bought.subscription.clone(), metadata });
+        assert_benefits_have_stubs(w);
+        w.send(&own).ok();
+        link(w, &bought, &far).ok();
+        w.shows("features=");
+        w.as_account(&far, |w| w.shows("plan=pro features=sso"));
+        batches
+    });
+}
+
+#[test]
+fn a_deleted_account_keeps_the_stub_of_its_benefit_wherever_the_benefits_own_event_has_died() {
+    with_each_batch_failing(SHARDS, POLAR, |w, fail| {
+        let (bought, own, rest) = buy_with_a_benefit(w);
+        w.deliver_these(&rest);
+        let batches = w.attempt(fail, |w| w.send(&own));
+        hear_only_of_the_subscription(w, Action::Cancel { subscription: bought.subscription, when: When::Now });
+        w.fetch(request("DELETE", "/v1/accounts/ada", API_KEY, &Value::Null)).ok();
+        assert_benefits_have_stubs(w);
+        batches
+    });
+}
+
 #[test]
 fn a_merge_moves_everything_once_wherever_it_dies() {
     let [far, _] = far_and_near();
