@@ -6,7 +6,7 @@ use crate::time::{DAY, Time};
 use crate::{BalanceName, Credits};
 
 /// Monthly dates that are counted from 28 February and from 31 January are up to three days apart.
-const SHORT_MONTH_SLACK: i64 = 3 * DAY;
+pub const SHORT_MONTH_SLACK: i64 = 3 * DAY;
 
 /// The time for which one item is paid for, or is given free.
 #[derive(Clone, Copy)]

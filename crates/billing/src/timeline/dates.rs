@@ -1,7 +1,7 @@
 //! Lays a subscription's charges out as windows. This decides when each window starts, and `sizes` how large it is.
 
 use super::charges::Charge;
-use super::coverage::Coverage;
+use super::coverage::{Coverage, SHORT_MONTH_SLACK};
 use super::windows::{Addition, Opening, PrepaidMonth, Purchase, Window};
 use crate::facts::{IntervalUnit, Item, LineKind, Subscription};
 use crate::records::PaymentRecord;
@@ -163,7 +163,7 @@ impl<'a> Calendar<'a> {
 
     fn prorate(&mut self, charge: &Charge<'a>) {
         self.coverage.replace(&charge.lines);
-        self.fit_dates_to_coverage();
+        self.fit_dates_to_coverage(|old_end| old_end);
         let purchase = self.record(charge);
         self.add_to_window(Addition::Proration(purchase));
     }
@@ -171,7 +171,7 @@ impl<'a> Calendar<'a> {
     fn renew_beside_others(&mut self, charge: &Charge<'a>) {
         self.coverage.end_free_time();
         self.coverage.add(&charge.lines);
-        self.fit_dates_to_coverage();
+        self.fit_dates_to_coverage(|old_end| next_month_of(charge, old_end));
         self.record(charge);
         let renewal = Addition::Renewal { payment: charge.payment, start: charge.start, items: items(charge) };
         self.add_to_window(renewal);
@@ -183,12 +183,14 @@ impl<'a> Calendar<'a> {
         }
     }
 
-    /// The windows keep their dates, and go on or stop where the period now ends.
-    fn fit_dates_to_coverage(&mut self) {
+    /// The windows keep their dates, and stop where the period now ends. If that is later than it did, they go on from
+    /// the date that `first_new_date` gives for the old end.
+    fn fit_dates_to_coverage(&mut self, first_new_date: impl FnOnce(Time) -> Time) {
         let (Some(old_end), Some(end)) = (self.period_end, self.coverage.end()) else { return };
         self.upcoming.retain(|start| *start < end);
         if end > old_end {
-            let more = self.monthly_dates(old_end, old_end.months_until(end));
+            let first = first_new_date(old_end);
+            let more = self.monthly_dates(first, first.months_until(end));
             self.upcoming.extend(more);
         }
     }
@@ -304,6 +306,14 @@ impl<'a> Calendar<'a> {
         let (anchor, offset) = (self.anchor, self.anchor.months_until(first));
         (0..count.min(MAX_WINDOWS)).map(move |month| anchor.plus_months(offset + month))
     }
+}
+
+/// When the first month of a renewal begins that no window before `time` has given. That is `time` itself, unless an
+/// unpaid reset has put the renewal on other dates than the windows.
+fn next_month_of(renewal: &Charge<'_>, time: Time) -> Time {
+    let mut later_months = (1..=MAX_WINDOWS).map(|months| renewal.start.plus_months(months));
+    let next = later_months.find(|date| time.since(*date) <= SHORT_MONTH_SLACK);
+    next.filter(|date| date.since(time) > SHORT_MONTH_SLACK).unwrap_or(time)
 }
 
 fn items<'a>(charge: &Charge<'a>) -> Vec<&'a Item> {

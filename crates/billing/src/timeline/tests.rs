@@ -101,6 +101,21 @@ fn a_change_that_ends_before_the_year_does_leaves_the_rest_owed_until_a_credit_r
 }
 
 #[test]
+fn a_renewal_that_outlasts_the_other_items_gives_each_of_its_months_once() {
+    let (plan, add_on) = (item("plan", 500), item("add_on", 100));
+    let date = |months| day(25).plus_months(months);
+    let subscription = subscription(std::slice::from_ref(&add_on));
+    for (months, later) in [(1, vec![]), (3, vec![(date(1), date(1), 100), (date(4), date(2), 100)])] {
+        let payments = [
+            first(vec![line(Period, &plan, day(0), month(1))]),
+            renewal(vec![line(Period, &add_on, date(0), date(months))]),
+        ];
+        check(&subscription, &payments, &[(day(25), day(0), 600), (day(40), day(0), 600)]);
+        check(&subscription, &payments, &later);
+    }
+}
+
+#[test]
 fn a_leftover_month_that_has_been_granted_is_not_granted_again() {
     let pro = item("plan", 500);
     let date = |months| day(3).plus_months(months);

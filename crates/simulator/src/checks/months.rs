@@ -120,7 +120,7 @@ fn months_since(line: &Line, start: Time, now: Time) -> i64 {
 /// the credit periods have new dates, so the next month of the old year can come early. It must never come twice.
 fn months_by_next(line: &Line, now: Time) -> i64 {
     let (start, end) = line.period.unwrap_or_default();
-    (0..months(start, end).max(1)).filter(|&month| add_months(start, month - 1) <= now).map(|_| 1).sum()
+    (0..months(start, end).max(1)).filter(|&month| add_months(start, month.saturating_sub(1)) <= now).map(|_| 1).sum()
 }
 
 /// Whether a later line has billed the same item.

@@ -5,7 +5,7 @@ mod results;
 
 use std::collections::BTreeMap;
 
-use tallyhook_sandbox::{Item, Subscription, Time};
+use tallyhook_sandbox::{DAY, Item, Subscription, Time, add_months};
 
 use super::calendar::{is_monthly_date, monthly_dates, months, months_before};
 use super::lines::{Kind, PaidLine};
@@ -233,7 +233,7 @@ impl<'a> Layout<'a> {
     fn join(&mut self, lines: &[PaidLine]) {
         self.paid.end_free_time();
         self.paid.replace(lines);
-        self.fit_dates();
+        self.fit_dates(Some(lines[0].start));
         self.record(lines);
         let (first, credits) = (&lines[0], Range::exactly(credits_of(lines)));
         self.may_be_heard_first(first, first.keys.rollover);
@@ -245,7 +245,7 @@ impl<'a> Layout<'a> {
 
     fn prorate(&mut self, lines: &[PaidLine]) {
         self.paid.replace(lines);
-        self.fit_dates();
+        self.fit_dates(None);
         let (first, keys, counts_until) = (&lines[0], self.record(lines), self.counts_until(&lines[0]));
         self.may_be_heard_first(first, keys.rollover);
         if let Some(window) = self.windows.last_mut() {
@@ -268,12 +268,17 @@ impl<'a> Layout<'a> {
         self.open(window, start);
     }
 
-    /// The windows keep their dates, and go on or stop where the paid time now ends.
-    fn fit_dates(&mut self) {
+    /// The windows keep their dates, and go on or stop where the paid time now ends. After a renewal they go on
+    /// with its own months, if those are more than a short month's three days from the old dates.
+    fn fit_dates(&mut self, renewed_at: Option<Time>) {
         let (Some(old_end), Some(end)) = (self.period_end, self.paid.end()) else { return };
         self.upcoming.retain(|&start| start < end);
         if end > old_end {
-            self.add_dates(old_end, months(old_end, end));
+            let mut own_months =
+                renewed_at.into_iter().flat_map(|start| (1..).map(move |month| add_months(start, month)));
+            let next = own_months.find(|&date| date >= old_end - 3 * DAY).filter(|&date| date > old_end + 3 * DAY);
+            let first = next.unwrap_or(old_end);
+            self.add_dates(first, months(first, end));
         }
     }
 
