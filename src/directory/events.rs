@@ -1,7 +1,7 @@
 //! Events and their attempts. The statement that starts an attempt also books the next, so a killed one loses nothing.
 
 use billing::facts::Stamp;
-use billing::time::Time;
+use billing::time::{DAY, Time};
 use billing::{AccountId, Key};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,11 @@ use super::{sql, totals};
 use crate::ports::Statement;
 use crate::store::bind::{Json, Word};
 use crate::store::{Batch, Query, Slot};
+
+/// An event is given up only when it has been tried for this long and this often. Time alone is not enough, because a
+/// day in which the jobs hardly ran says little about the event.
+const TRYING_TIME: i64 = DAY;
+const LEAST_ATTEMPTS: i64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -19,7 +24,7 @@ pub enum EventStatus {
     Unmatched,
     /// It will be retried.
     Failed,
-    /// Still failing after 24 hours.
+    /// Still failing after 24 hours and 8 attempts.
     Dead,
 }
 
@@ -46,6 +51,12 @@ pub struct Attempt {
     pub number: i64,
     pub delivered: bool,
     pub trying_since: Time,
+}
+
+impl Attempt {
+    pub fn is_the_last(&self, now: Time) -> bool {
+        self.number >= LEAST_ATTEMPTS && now.since(self.trying_since) >= TRYING_TIME
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -137,7 +148,7 @@ fn store<T>(batch: &mut Batch, event: &NewEvent<'_>, insert: Query<T>) -> Slot<T
 
 /// Starts an attempt at the event `seq`, or at the one that has been due longest.
 pub fn claim(seq: Option<i64>, now: Time, version: Option<&str>) -> Query<Claimed> {
-    statement!(sql::EventClaim { seq, now, version }).into()
+    statement!(sql::EventClaim { seq, now, version, trying_time: TRYING_TIME, least_attempts: LEAST_ATTEMPTS }).into()
 }
 
 /// Returns the newest due event, but only while there is a backlog of retries.

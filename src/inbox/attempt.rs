@@ -1,7 +1,7 @@
 //! One attempt at a stored event, and the job that retries events.
 
 use billing::alerts::{AlertKind, Condition};
-use billing::time::{DAY, MINUTE};
+use billing::time::MINUTE;
 use billing::{AccountId, Key};
 use serde_json::json;
 
@@ -68,7 +68,7 @@ async fn fail(app: &App, event: &Key, attempt: &Attempt, account: Option<&Accoun
     let now = app.now();
     let longest = (30 << (attempt.number - 1).clamp(0, 7)).min(LONGEST_WAIT);
     let wait = longest - i64::try_from(app.host.random() >> 1).unwrap_or_default() % (longest / 3);
-    let retry_at = (now.since(attempt.trying_since) < DAY).then(|| now.plus(wait));
+    let retry_at = (!attempt.is_the_last(now)).then(|| now.plus(wait));
     let code = match &error {
         Error::Provider(error) => error.code(),
         Error::Contended => "contended",

@@ -121,7 +121,9 @@ test("old dead and unmatched events still count, each figure links to what it co
   const mistyped = { name: "Bulk", metadata: { credits: "5k" }, price: { amount: 4000 } };
   const { product, price } = await world.act("define_product", mistyped);
   await world.buy("fay", price);
-  await pass({ days: 2 });
+  // An event is given up only after eight attempts, of which the first and the last are made without this.
+  for (let attempt = 2; attempt < 8; attempt++) await world.pass({ seconds: 3600 });
+  await pass({ seconds: 42 * 3600 });
   await pass({ days: 14 });
   await world.buy("now", PACK);
 

@@ -91,6 +91,22 @@ fn retries_are_at_most_an_hour_apart_and_stop_after_a_day() {
 }
 
 #[test]
+fn a_day_without_retries_gives_no_event_up() {
+    once(STRIPE, |w| {
+        let paid = unheard_renewal(w);
+        w.worker().bind_queue(false);
+        stripe_answers(w, Some(500));
+        w.send(&paid).ok();
+        for attempts in 2..=8 {
+            w.skip(DAY);
+            w.cron(RETRY_CRON);
+            let status = if attempts < 8 { "failed" } else { "dead" };
+            w.stored(&paid).shows(&format!("status={status} attempts={attempts}"));
+        }
+    });
+}
+
+#[test]
 fn the_15_minute_job_retries_without_the_queue_or_its_message() {
     for bound in [false, true] {
         once(BOTH, |w| {

@@ -15,8 +15,7 @@ const STUCK: &str = "
     SELECT id, type, status, attempts, payload IS NULL AS is_erased, last_error, attempt_log FROM events
     WHERE status IN ('pending', 'failed') OR (status = 'dead' AND (payload IS NOT NULL OR attempts < 8))";
 
-/// It has a row if there are dead events, and each met a fault in every try of a whole day, which is at least 8
-/// even if there is no queue, crons are skipped, and jobs are killed before they reach the event.
+/// It has a row if there are dead events, and each has had the 8 tries that the rules give it.
 const EXHAUSTED: &str =
     "SELECT count(*) FROM events WHERE status = 'dead' AND payload IS NOT NULL HAVING min(attempts) >= 8";
 
