@@ -78,22 +78,26 @@ pub fn resolve(facts: &Facts, routes: &Routes, known: &Snapshot) -> Option<Owner
     // An operator who linked a customer did not mean a purchase that the app made afterwards for another account.
     let operators_link =
         link.filter(|link| link.linked_by == LinkedBy::Operator && claims.sold_at <= Some(link.linked_at));
-    // A refund takes from the account that has the credits, wherever the customer has gone since.
-    if let Some(account) = has_the_payment.or(has_the_benefits_subscription) {
-        return Some(Owner { account: AccountId::new(account)?, linked_by: LinkedBy::Buyer });
-    }
+    // The holder of an object has named nothing, so it has no `LinkedBy`.
     let in_order = [
-        (operators_link.map(|link| link.account.as_str()), LinkedBy::Operator),
-        (subscription.and_then(|fact| fact.account.as_deref()), LinkedBy::App),
-        (subscription.and_then(|fact| holder(&fact.key)), LinkedBy::Buyer),
-        (claims.metadata.as_deref(), LinkedBy::App),
-        (claims.reference.as_deref(), LinkedBy::Buyer),
-        (claims.external_id.as_deref(), LinkedBy::App),
-        (link.map(|link| link.account.as_str()), LinkedBy::Buyer),
+        (operators_link.map(|link| link.account.as_str()), Some(LinkedBy::Operator)),
+        (subscription.and_then(|fact| fact.account.as_deref()), Some(LinkedBy::App)),
+        (subscription.and_then(|fact| holder(&fact.key)), None),
+        (claims.metadata.as_deref(), Some(LinkedBy::App)),
+        (claims.reference.as_deref(), Some(LinkedBy::Buyer)),
+        (claims.external_id.as_deref(), Some(LinkedBy::App)),
+        (link.map(|link| link.account.as_str()), Some(LinkedBy::Buyer)),
     ];
-    let (account, linked_by) = in_order.into_iter().find_map(|(account, by)| Some((account?, by)))?;
-    let named = AccountId::new(account)?;
-    Some(Owner { account: routes.merges.get(&named).cloned().unwrap_or(named), linked_by })
+    let after_merges = |name: &str| AccountId::new(name).map(|id| routes.merges.get(&id).cloned().unwrap_or(id));
+    // A refund takes from the account that has the credits, wherever the customer has gone since.
+    let account = match has_the_payment.or(has_the_benefits_subscription) {
+        Some(holder) => AccountId::new(holder)?,
+        None => after_merges(in_order.into_iter().find_map(|(name, _)| name)?)?,
+    };
+    // A retry may find the objects that its first try stored without the link, and must make the same link.
+    let naming = in_order.into_iter().find_map(|(name, by)| name.zip(by));
+    let naming = naming.filter(|(name, _)| after_merges(name).as_ref() == Some(&account));
+    Some(Owner { account, linked_by: naming.map_or(LinkedBy::Buyer, |(_, by)| by) })
 }
 
 #[cfg(test)]

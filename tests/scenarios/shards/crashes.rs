@@ -20,6 +20,23 @@ fn a_purchase_is_granted_once_wherever_its_event_dies() {
 }
 
 #[test]
+fn a_customer_that_the_app_named_is_the_accounts_own_wherever_its_first_event_dies() {
+    for is_pack in [true, false] {
+        with_each_batch_failing(SHARDS, BOTH, |w, fail| {
+            let product = if is_pack { w.pack() } else { w.pro() };
+            let account_in = AccountPlace::CheckoutMetadata("account_id".into());
+            w.unheard(Action::Buy(Purchase { account_in, ..w.order(&product) }));
+            let events = w.take_events();
+            let naming = events.iter().find(|it| ["checkout.session.completed", "order.paid"].contains(&it.kind));
+            let batches = w.attempt(fail, |w| w.send(naming.unwrap()));
+            w.send(naming.unwrap()).ok();
+            assert_eq!(w.sql("SELECT linked_by FROM customers"), [json!({"linked_by": "app"})]);
+            batches
+        });
+    }
+}
+
+#[test]
 fn a_subscription_reaches_another_shard_once_wherever_its_move_dies() {
     let [far, near] = far_and_near();
     for (to, setups) in [(far, STRIPE), (near, POLAR)] {

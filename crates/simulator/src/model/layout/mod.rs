@@ -127,7 +127,9 @@ impl<'a> Layout<'a> {
         }
         if let Some((paid, ..)) = &mut self.superseded {
             let reaching: Vec<_> = change.iter().filter(|line| !paid.outlasts(line)).collect();
-            reaching.into_iter().for_each(|line| paid.credit(line));
+            for line in reaching {
+                paid.credit(line);
+            }
         }
     }
 
