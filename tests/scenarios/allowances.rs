@@ -289,6 +289,42 @@ fn a_trial_is_never_topped_up() {
 }
 
 #[test]
+fn a_month_that_was_never_granted_sets_no_limit_on_the_rollover() {
+    once(BOTH, |w| {
+        let (saver, pro) = (w.monthly(2000, "plan=saver credits=500 rollover=300"), w.pro());
+        let subscription = w.buy(&saver).subscription;
+        w.spend(120);
+        let [may, june] = [pro, saver].map(|plan| {
+            let (price, proration) = (Some(plan.price), Proration::AtPeriodEnd);
+            let change = PlanChange { subscription: subscription.clone(), price, proration, ..PlanChange::default() };
+            w.unheard(Action::ChangePlan(change));
+            w.unheard(Action::Renew { subscription: subscription.clone() });
+            w.take_payment()
+        });
+        w.send(&june).ok();
+        w.send(&may).ok();
+        w.shows("plan=saver available=800");
+    });
+}
+
+#[test]
+fn a_paid_upgrade_gives_the_next_month_though_only_its_payment_is_heard_of() {
+    once(BOTH, |w| {
+        let (year, max) = (w.pro_annual(), w.yearly(60_000, "plan=max credits=2000"));
+        let (bought, monthly) = (w.buy(&year), w.pro());
+        // Polar drops this before it charges for the upgrade, so its order shows the old plan as just changed.
+        w.change(&bought, &monthly, Proration::AtPeriodEnd);
+        w.wait_until("2027-04-30");
+        let subscription = bought.subscription;
+        w.unheard(Action::ChangePlan(PlanChange { subscription, price: Some(max.price), ..PlanChange::default() }));
+        let paid = w.take_payment();
+        w.send(&paid).ok();
+        w.skip(2 * DAY);
+        w.shows("available=2000");
+    });
+}
+
+#[test]
 fn carried_credits_stay_when_a_late_payment_shows_that_their_window_had_a_smaller_rollover() {
     once(BOTH, |w| {
         let saver = w.yearly(20_000, "plan=saver credits=500 rollover=300");

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::access::{Access, Paid, Status};
-use crate::facts::{Collection, Failure, Item, LineKind, State, Subscription, same_prices};
+use crate::facts::{Collection, Failure, Item, LineKind, Stamp, State, Subscription, same_prices};
 use crate::grants::{InForce, WindowLimits};
 use crate::records::{PaymentRecord, SubscriptionRecord};
 use crate::standing::SubscriptionView;
 use crate::terms::Terms;
-use crate::time::{Time, Timestamp};
+use crate::time::{MINUTE, Time, Timestamp};
 use crate::timeline::Timeline;
 use crate::{BalanceName, Credits};
 
@@ -199,8 +199,7 @@ fn window_in_force<'s>(
 ) -> Option<InForce> {
     let since = timeline.since?;
     let then = priced(since);
-    // A paid upgrade can be heard of while the subscription still shows the price before it.
-    let is_stale = then.stamp.is_some_and(|stamp| Some(stamp.changed_at()) < timeline.last_change());
+    let is_stale = then.stamp.is_some_and(|stamp| predates_last_change(stamp, timeline));
     let has_moved = timeline.is_prepaid && !is_stale && !same_prices(&then.items, &timeline.paid_items);
     let limits = |balance: &BalanceName| {
         let cap = match stored {
@@ -212,6 +211,14 @@ fn window_in_force<'s>(
         (balance.clone(), WindowLimits { rollover: rollover.max(carried.unwrap_or_default()), cap })
     };
     Some(InForce { since, limits: balances.iter().map(limits).collect() })
+}
+
+/// A paid upgrade can be heard of while the subscription still shows the price before it. Polar may touch the
+/// subscription as the change begins and switches the price only once it is paid, so in that minute the order decides.
+fn predates_last_change(version: Stamp, timeline: &Timeline<'_>) -> bool {
+    let order = timeline.latest_payment().and_then(|payment| payment.fact.stamp);
+    let slack = if order.is_some_and(|order| version.0 < order.0) { MINUTE } else { 0 };
+    timeline.last_change().is_some_and(|change| version.changed_at() < change.plus(slack))
 }
 
 /// An item that is paid for counts with the credits that it was paid with, because an edit of its keys changes nothing.

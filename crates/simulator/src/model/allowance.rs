@@ -197,7 +197,10 @@ impl Allowances {
             let during = journal.known_before(before.start)..=journal.known_by(window.start);
             journal.disturbed(&subscription.id, &during)
         });
-        if (troubled || precedes_import) && !certain {
+        // A window that was paid for only after the next had begun was never in force, so its limit took nothing.
+        let payments = before.iter().flat_map(|it| &it.parts).filter_map(|it| view.truth.invoices.get(&it.payment));
+        let was_skipped = payments.filter_map(|invoice| invoice.paid_at).min() >= Some(window.start);
+        if (troubled || precedes_import || was_skipped) && !certain {
             left.insert(0, (Origin::default(), Range { low: 0, high: room.high }));
         }
         left.retain(|(_, part)| part.high > 0);
