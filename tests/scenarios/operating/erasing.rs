@@ -26,7 +26,9 @@ fn an_event_that_dies_for_a_deleted_account_is_erased() {
         w.provider_answers(Some(500));
         w.send(&paid).ok();
         w.stored(&paid).shows("status=failed");
-        w.crons_after(2 * DAY);
+        for _attempt in 2..=8 {
+            w.crons_after(6 * HOUR);
+        }
         w.stored(&paid).shows("status=ignored ignored_reason=account_deleted payload=null customer=null");
     });
 }
