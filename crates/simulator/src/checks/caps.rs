@@ -88,11 +88,14 @@ impl Caps {
             if !balance.has(entry) || (spender != "*" && !list(&entry["spenders"]).iter().any(|it| it == spender)) {
                 continue;
             }
-            cap.roll(time(&entry["created_at"]).unwrap_or(0));
+            let created_at = time(&entry["created_at"]).unwrap_or(0);
+            // A return begins no period, so a spend from just before midnight that follows it still counts in its own.
             if is_return {
-                cap.used -= returns.iter().filter(|(to, _)| cap.counted.contains(to)).map(|it| it.1).sum::<i64>();
+                let counted = returns.iter().filter(|(to, _)| created_at < cap.resets_at && cap.counted.contains(to));
+                cap.used -= counted.map(|it| it.1).sum::<i64>();
                 continue;
             }
+            cap.roll(created_at);
             cap.used -= size(entry);
             cap.counted.insert(id.to_owned());
             let is_capture = entry["kind"] == "spend" && entry["source"]["hold"].is_string();
