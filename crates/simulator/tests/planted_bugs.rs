@@ -53,7 +53,7 @@ const NO_VERSION_GUARD: (&str, &str) = ("iif(version = +?2, version + 1, -1)", "
 bugs! {
     a_failed_event_counts_as_a_duplicate: [
         ("WHERE status NOT IN ('done', 'ignored') RETURNING", "WHERE 0 RETURNING"),
-        ("iif(+?9 IS NULL, +?10 + 45, NULL)", "NULL"),
+        ("iif(+?8 IS NULL, +?9 + 45, NULL)", "NULL"),
     ];
     the_guard_on_the_accounts_version_is_dropped from 3: [NO_VERSION_GUARD];
     the_unique_index_on_grants_is_dropped_with_its_guards: [
@@ -90,7 +90,7 @@ bugs! {
         ("benefit.account_id <> owner.account_id", "false"),
     ];
     an_import_is_added_to_what_was_granted from 6: [("AND NOT (kind = 'imported_allowance'", "AND false AND NOT (kind = 'imported_allowance'")];
-    catching_up_stores_nothing from 7: [("WHERE +?10 IS NULL OR +?11 >", "WHERE 0 AND +?10 IS NULL AND +?11 >")];
+    catching_up_stores_nothing from 7: [("WHERE +?9 IS NULL OR +?10 >", "WHERE 0 AND +?9 IS NULL AND +?10 >")];
 
     one_balance_pays_for_another: [
         ("AND balance = draws.balance AND live = 1", "AND live = 1"),
