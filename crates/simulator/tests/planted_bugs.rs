@@ -85,7 +85,7 @@ bugs! {
         "subscription IS NOT NULL AND +?4 IS NOT NULL AND live = 1 AND remaining > 0",
     )];
     a_move_loses_what_is_left_of_the_allowance: [("'remaining', iif(+?3, 0, remaining)", "'remaining', iif(+?3, 0, 0)")];
-    a_move_leaves_the_benefits_behind from 17: [
+    a_move_leaves_the_benefits_behind: [
         ("AND +?2 IN (key, fact ->> 'subscription')", "AND +?2 = key"),
         ("benefit.account_id <> owner.account_id", "false"),
     ];
