@@ -3,7 +3,7 @@
 use super::charges::Charge;
 use super::coverage::{Coverage, SHORT_MONTH_SLACK};
 use super::windows::{Addition, Opening, PrepaidMonth, Purchase, Window};
-use crate::facts::{IntervalUnit, Item, LineKind, Subscription};
+use crate::facts::{IntervalUnit, Item, Line, LineKind, Subscription};
 use crate::records::PaymentRecord;
 use crate::time::Time;
 
@@ -173,8 +173,16 @@ impl<'a> Calendar<'a> {
         self.coverage.add(&charge.lines);
         self.fit_dates_to_coverage(|old_end| next_month_of(charge, old_end));
         self.record(charge);
-        let renewal = Addition::Renewal { payment: charge.payment, start: charge.start, items: items(charge) };
-        self.add_to_window(renewal);
+        let items = charge.lines.iter().filter(|line| self.has_a_month_to_spare(line)).map(|line| &line.item).collect();
+        self.add_to_window(Addition::Renewal { payment: charge.payment, start: charge.start, items });
+    }
+
+    /// Whether the line pays for more months than the windows to come will give. It does, unless an unpaid reset has put
+    /// it just before a window, which then gives its first month.
+    fn has_a_month_to_spare(&self, line: &Line) -> bool {
+        let gives_a_month = |start: &&Time| self.coverage.items_for_window(**start).any(|item| item.id == line.item.id);
+        let months_to_come = self.upcoming.iter().filter(gives_a_month).map(|_| 1).sum::<i64>();
+        months_to_come < line.start.months_until(line.end).max(1)
     }
 
     fn add_to_window(&mut self, addition: Addition<'a>) {

@@ -1,5 +1,7 @@
 //! The size of the allowance in force, as tables of invoices and results.
 
+use std::collections::BTreeMap;
+
 use super::Timeline;
 use crate::examples::{day, item, line, month, payment, subscription};
 use crate::facts::LineKind::{Credit, Period, Proration, Trial};
@@ -112,6 +114,28 @@ fn a_renewal_that_outlasts_the_other_items_gives_each_of_its_months_once() {
         ];
         check(&subscription, &payments, &[(day(25), day(0), 600), (day(40), day(0), 600)]);
         check(&subscription, &payments, &later);
+    }
+}
+
+#[test]
+fn an_add_on_gives_as_many_months_as_it_paid_for_on_whichever_day_it_renews() {
+    let (plan, add_on) = (item("plan", 500), item("add_on", 100));
+    let subscription = subscription(std::slice::from_ref(&add_on));
+    // The plan's year has a February in it, and the longer add-ons outlast it.
+    for (start, months) in (240..366).flat_map(|days| [1, 3, 12].map(|months| (day(days), months))) {
+        let payments = [
+            first(vec![line(Period, &plan, day(0), month(12))]),
+            renewal(vec![line(Period, &add_on, start, start.plus_months(months))]),
+        ];
+        let mut granted = BTreeMap::new();
+        for time in (0..=months * 31).map(|days| start.plus_days(days)) {
+            let timeline = Timeline::lay_out(&subscription, &payments.each_ref(), time);
+            let parts = timeline.allowance(BalanceName::credits(), None).unwrap().parts.into_iter();
+            granted.extend(
+                parts.filter(|part| part.payment == payments[1].fact.key).map(|part| (part.start, part.amount.0)),
+            );
+        }
+        assert_eq!(granted.values().sum::<i64>(), 100 * months, "{months} months from {start}: {granted:?}");
     }
 }
 

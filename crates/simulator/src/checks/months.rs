@@ -2,7 +2,7 @@
 //!
 //! This uses none of the model's windows. It looks only at the lines that were paid for and at the ledger.
 
-use tallyhook_sandbox::{DAY, Invoice, Line, Subscription, Time, add_months, format_time};
+use tallyhook_sandbox::{BillingReason, DAY, Invoice, Line, Subscription, Time, add_months, format_time};
 
 use super::number;
 use crate::Checked;
@@ -19,6 +19,9 @@ const GRANTED: &str = "
 const UNBALANCED: &str = "
     SELECT source ->> 'subscription' AS subscription, balance, sum(amount) AS sum
     FROM ledger WHERE kind = 'transfer' GROUP BY 1, 2";
+
+/// How long before a credit period a renewal can fall and wait for it: three days, and three more at a short month.
+const MOST_DAYS_EARLY: i64 = 6;
 
 struct Granted {
     payment: String,
@@ -145,7 +148,20 @@ fn is_owed(view: View, subscription: &Subscription, invoice: &Invoice, line: &Li
         has_line && view.journal.edit_times().all(|edit| Some(edit) < invoice.paid_at)
     });
     let is_cut = is_replaced(view, subscription, line) || is_credited || (month > start && !is_price_kept);
-    has_access && !is_imported && !is_reversed(invoice) && !may_deduct && !is_cut
+    let may_wait = month == start && may_wait_for_a_window(view, subscription, start);
+    has_access && !is_imported && !is_reversed(invoice) && !may_deduct && !is_cut && !may_wait
+}
+
+/// After an unpaid reset, a renewal may fall a few days before a credit period, and its month then comes with that.
+fn may_wait_for_a_window(view: View, subscription: &Subscription, start: Time) -> bool {
+    let is_unpaid_reset = |invoice: &Invoice| {
+        let is_reset = |line: &Line| !line.proration && line.period.is_some_and(|(from, _)| from < start);
+        invoice.reason == BillingReason::SubscriptionUpdate
+            && invoice.paid_at.is_none()
+            && invoice.lines.iter().any(is_reset)
+    };
+    view.now < start + MOST_DAYS_EARLY * DAY
+        && subscription.invoices.iter().any(|id| is_unpaid_reset(&view.truth.invoices[id]))
 }
 
 /// A restart deducts the unused time for which money was given back, or that was granted and never paid for.

@@ -237,12 +237,19 @@ impl<'a> Layout<'a> {
         self.paid.replace(lines);
         self.fit_dates(Some(lines[0].start));
         self.record(lines);
-        let (first, credits) = (&lines[0], Range::exactly(credits_of(lines)));
+        let given_at_once = lines.iter().filter(|line| !self.is_given_by_later_windows(line));
+        let (first, credits) = (&lines[0], Range::exactly(given_at_once.map(|line| line.keys.credits).sum()));
         self.may_be_heard_first(first, first.keys.rollover);
         if let Some(window) = self.windows.last_mut() {
             window.add(&first.payment, first.start, credits);
             window.levels.push((window.largest(first.start) + credits, Time::MAX));
         }
+    }
+
+    /// A renewal that falls just before a window has all its months in the windows to come.
+    fn is_given_by_later_windows(&self, line: &PaidLine) -> bool {
+        let has_line = |&&start: &&Time| self.paid.lines_for_window(start).any(|it| it.item == line.item);
+        self.upcoming.iter().filter(has_line).map(|_| 1).sum::<u32>() >= months(line.start, line.end).max(1)
     }
 
     fn prorate(&mut self, lines: &[PaidLine]) {
