@@ -46,14 +46,15 @@ pub async fn finish(app: &App, intent: &Intent) -> Result<Vec<i64>> {
 
     let (mut batch, mut unfinished) = (Batch::default(), None);
     batch.add(intent.guard());
+    if is_done {
+        stubs::keep_benefits(&mut batch, account, &benefits);
+    }
     if let Some((subject, to)) = intent.subject.as_ref().zip(intent.to.as_ref()).filter(|_| is_done) {
         batch.extend(parcel.iter().map(|row| handovers::add_to_parcel(subject, to, row)));
         batch.add(handovers::move_alerts(subject, account, to));
         batch.extend(handovers::count_parcel(app.store.likely_home(account)));
-        stubs::keep_benefits(&mut batch, account, &benefits);
         stubs::remove(&mut batch, account, subject);
     } else if is_done && intent.kind == IntentKind::Deletion {
-        stubs::keep_benefits(&mut batch, account, &benefits);
         stubs::mark_deleted(&mut batch, account, now);
         unfinished = Some(erasure::erase(&mut batch, account, now));
         app.want(Job::Retry, now);

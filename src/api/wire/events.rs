@@ -123,7 +123,7 @@ mirror! {
         Unmatched,
         /// It will be retried.
         Failed,
-        /// Still failing after 24 hours.
+        /// Still failing after 24 hours and at least 8 attempts.
         Dead,
     }
 }
