@@ -94,14 +94,16 @@ pub fn check(view: View, state: &Account) -> Checked {
         (Operation::Grant { amount, balance: own, purchased: true, .. }, Some(_)) if *own == balance => Some(amount),
         _ => None,
     });
+    let restored_to = |payment: &str| {
+        let payment = &view.truth.invoices[payment];
+        total(ledger.iter().copied().filter(|entry| names(payment, &entry["source"]["payment"])), &["restoration"])
+    };
     // Undoing the reversal of an expired pack gives back the debt that it had made.
     let expired = view.packs().into_iter().filter(|pack| pack.expires_at.is_some_and(|end| end <= view.now));
-    let restored = expired.map(|pack| {
-        let payment = &view.truth.invoices[&pack.payment];
-        total(ledger.iter().copied().filter(|entry| names(payment, &entry["source"]["payment"])), &["restoration"])
-    });
-    // Credits return to a reversed pack even if other credits have paid its debt meanwhile.
-    let reversed = view.packs().into_iter().map(|pack| pack.lost).sum::<i64>();
+    let restored = expired.map(|pack| restored_to(&pack.payment));
+    // Credits return to a reversed pack even if other credits have paid its debt meanwhile, and they stay if the
+    // reversal is undone.
+    let reversed = view.packs().into_iter().map(|pack| pack.lost + restored_to(&pack.payment)).sum::<i64>();
     let returned = reversed.min(total(ledger.iter().copied(), &["spend_refund", "hold_return"]));
     let most = unspent.purchased + granted.sum::<i64>() + restored.sum::<i64>() + returned;
     ensure!(number(&credits["purchased"]) <= most, account, "at most {most} bought {balance} are valid: {credits}");
