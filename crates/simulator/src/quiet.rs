@@ -28,7 +28,7 @@ impl World {
         let pause = self.dice.within(60..=HOUR);
         self.pass_time(self.now() + pause)?;
         self.finish_work()?;
-        if take(&mut self.unheard) {
+        if !take(&mut self.unheard).is_empty() {
             // Catching up is hourly and reconciliation daily. No person acts.
             self.pass_time(self.now() + DAY + HOUR)?;
             self.cron(RETRY_CRON);

@@ -35,6 +35,8 @@ const UNFINISHED: [&str; 2] = [
         (SELECT 'the ' || status || ' charge ' || id FROM charges WHERE due_at IS NOT NULL AND status <> 'past_due')) AS work",
 ];
 
+const BACKFILLED: &str = "SELECT state ->> 'caught_up_to' AS until FROM jobs WHERE name = 'catch_up:stripe'";
+
 pub fn account_id(account: usize) -> String {
     format!("user_{account}")
 }
@@ -70,8 +72,8 @@ pub struct World {
     pub accounts: Vec<Account>,
     pub weather: Weather,
     pub agenda: BTreeMap<(Time, u64), Task>,
-    /// Something has happened of which the Worker will get no event.
-    pub unheard: bool,
+    /// When something has happened of which the Worker will get no event, since the faults last stopped.
+    pub unheard: Vec<Time>,
     pub switched_off: BTreeSet<Provider>,
     /// The customers for which a link has been asked for and not yet answered.
     pub linking: BTreeSet<String>,
@@ -101,7 +103,7 @@ impl World {
             dice,
             weather: Weather::default(),
             agenda: BTreeMap::new(),
-            unheard: false,
+            unheard: Vec::new(),
             switched_off: BTreeSet::new(),
             linking: BTreeSet::new(),
             debits: BTreeSet::new(),
@@ -189,10 +191,18 @@ impl World {
         named.or(value.as_str()).map_or_else(|| value.to_string(), str::to_owned)
     }
 
-    /// Stripe lists events for 30 days, so from now on the crons may not be skipped for that long.
     pub fn go_unheard(&mut self) {
-        self.unheard = true;
+        self.unheard.push(self.now());
         self.idle_cron = self.idle_cron.min(self.now() + 7 * DAY);
+    }
+
+    /// Stripe lists events for 30 days, so the crons may not be skipped for that long once one is lost. A weekly run is
+    /// enough, unless faults have stopped several in a row.
+    fn longest_pause_of_crons(&mut self) -> i64 {
+        let rows = self.stage.sql(BACKFILLED);
+        let backfilled = rows.first().and_then(|row| row["until"].as_i64()).unwrap_or(0);
+        let at_risk = backfilled..self.now() - 3 * 7 * DAY;
+        if self.unheard.iter().any(|time| at_risk.contains(time)) { QUARTER } else { 7 * DAY }
     }
 
     fn begin(&mut self, task: Task) -> Checked {
@@ -309,8 +319,8 @@ impl World {
         if now >= self.idle_cron {
             let midnight = (now / DAY + self.dice.within(20..=90)) * DAY;
             self.idle_cron = midnight + self.dice.one_of([0, 600, 4 * HOUR]);
-            if self.unheard {
-                self.go_unheard();
+            if !self.unheard.is_empty() {
+                self.idle_cron = self.idle_cron.min(now + self.longest_pause_of_crons());
             }
         }
         let crons: &[_] = match now % DAY {
