@@ -93,3 +93,34 @@ fn an_old_list_of_benefits_gives_nobody_those_of_a_subscription_that_ended_on_a_
         w.shows("plan=free features=beta");
     });
 }
+
+#[test]
+fn a_revocation_reaches_the_customers_account_when_its_subscriptions_account_is_deleted() {
+    for is_list_first in [true, false] {
+        once(POLAR, |w| {
+            let pro = w.monthly(2000, "plan=pro credits=500");
+            benefit(w, "features=sso", &[&pro]);
+            let bought = w.unheard(Action::Buy(w.order(&pro)));
+            let (late, mut events): (Vec<_>, Vec<_>) =
+                w.take_events().into_iter().partition(|event| event.kind == "customer.state_changed");
+            events.retain(|event| !event.kind.starts_with("benefit_grant"));
+            w.deliver_these(&events);
+            w.wait(HOUR);
+            w.unheard(Action::SetMetadata { id: bought.subscription.clone(), metadata: keys("account_id=ben") });
+            w.unheard(Action::Cancel { subscription: bought.subscription.clone(), when: When::Now });
+            let (revoked, mut events): (Vec<_>, Vec<_>) =
+                w.take_events().into_iter().partition(|event| event.kind == "benefit_grant.revoked");
+            events.retain(|event| event.kind.starts_with("subscription"));
+            w.deliver_these(&events);
+            w.as_account("ben", |w| {
+                w.fetch(request("DELETE", &w.path(""), API_KEY, &Value::Null)).ok();
+            });
+
+            let (first, second) = if is_list_first { (&late, &revoked) } else { (&revoked, &late) };
+            w.deliver_these(first);
+            w.shows(if is_list_first { "features=sso" } else { "features=" });
+            w.deliver_these(second);
+            w.shows("plan=free features=");
+        });
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::facts::Facts;
+use crate::facts::{Benefit, Facts};
 use crate::snapshot::Snapshot;
 use crate::terms::{Metadata, text_of};
 use crate::time::Time;
@@ -89,15 +89,23 @@ pub fn resolve(facts: &Facts, routes: &Routes, known: &Snapshot) -> Option<Owner
         (link.map(|link| link.account.as_str()), Some(LinkedBy::Buyer)),
     ];
     let after_merges = |name: &str| AccountId::new(name).map(|id| routes.merges.get(&id).cloned().unwrap_or(id));
+    let named = in_order.into_iter().find_map(|(name, _)| name).and_then(after_merges);
+    let has_the_benefits_subscription =
+        has_the_benefits_subscription.filter(|_| named.is_none() || !would_lose_a_revocation(facts, known));
     // A refund takes from the account that has the credits, wherever the customer has gone since.
-    let account = match has_the_payment.or(has_the_benefits_subscription) {
-        Some(holder) => AccountId::new(holder)?,
-        None => after_merges(in_order.into_iter().find_map(|(name, _)| name)?)?,
-    };
+    let account = has_the_payment.or(has_the_benefits_subscription).map_or(named, AccountId::new)?;
     // A retry may find the objects that its first try stored without the link, and must make the same link.
     let naming = in_order.into_iter().find_map(|(name, by)| name.zip(by));
     let naming = naming.filter(|(name, _)| after_merges(name).as_ref() == Some(&account));
     Some(Owner { account, linked_by: naming.map_or(LinkedBy::Buyer, |(_, by)| by) })
+}
+
+/// A deleted account stores nothing new. A customer's list of benefits names no subscriptions, so it gives such a
+/// benefit to the customer's account, which would keep it for good unless the revocation went there too.
+fn would_lose_a_revocation(facts: &Facts, holder: &Snapshot) -> bool {
+    let is_new_revocation =
+        |benefit: &Benefit| benefit.revoked_at.is_some() && !holder.benefits.contains_key(&benefit.key);
+    holder.is_deleted() && facts.benefits.iter().any(is_new_revocation)
 }
 
 #[cfg(test)]
