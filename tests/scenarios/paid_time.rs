@@ -198,6 +198,47 @@ fn an_edit_of_a_paid_year_takes_nothing_though_an_add_on_joins_unbilled() {
 }
 
 #[test]
+fn an_upgrade_that_is_heard_of_late_lifts_the_limit_that_an_older_price_set_on_the_month() {
+    for (older_credits, limited) in [(200, 200), (800, 500)] {
+        once(STRIPE, |w| {
+            let (year, max) = (w.pro_annual(), w.yearly(60_000, "plan=max credits=2000"));
+            let (bought, older) = (w.buy(&year), w.yearly(10_000, &format!("plan=other credits={older_credits}")));
+            w.wait(DAY);
+            w.change(&bought, &older, Proration::None);
+            w.wait_until("2027-04-30");
+            let subscription = bought.subscription;
+            w.unheard(Action::ChangePlan(PlanChange { subscription, price: Some(max.price), ..PlanChange::default() }));
+            let paid = w.take_payment();
+            w.skip(2 * DAY);
+            w.shows(&format!("available={limited}"));
+            w.send(&paid).ok();
+            w.shows("available=2000");
+        });
+    }
+}
+
+#[test]
+fn a_late_upgrade_lifts_the_months_limit_only_to_the_price_that_followed_it() {
+    once(STRIPE, |w| {
+        let (year, max) = (w.pro_annual(), w.yearly(60_000, "plan=max credits=2000"));
+        let (bought, middle) = (w.buy(&year), w.yearly(30_000, "plan=middle credits=800"));
+        w.wait_until("2027-04-29");
+        let change = |price, proration| {
+            let subscription = bought.subscription.clone();
+            Action::ChangePlan(PlanChange { subscription, price: Some(price), proration, ..PlanChange::default() })
+        };
+        w.unheard(change(max.price, Proration::AlwaysInvoice));
+        let paid = w.take_payment();
+        w.skip(DAY);
+        w.act(change(middle.price, Proration::None));
+        w.skip(2 * DAY);
+        w.get("").ok();
+        w.send(&paid).ok();
+        w.shows("plan=middle available=800");
+    });
+}
+
+#[test]
 fn a_restart_that_is_heard_of_after_the_years_next_window_still_gives_its_month() {
     once(ALL, |w| {
         let (year, max) = (w.pro_annual(), w.max());

@@ -29,11 +29,13 @@ pub struct Assessment<'a> {
 }
 
 impl<'a> Assessment<'a> {
-    /// `earlier` is the subscription as it stood until the time given with it.
+    /// `earlier` is the subscription as it stood until the time given with it. `is_new` tells whether a payment has only
+    /// just been heard of.
     pub fn new(
         record: &'a SubscriptionRecord,
         earlier: Option<(&Subscription, Time)>,
         all_payments: Vec<&'a PaymentRecord>,
+        is_new: impl Fn(&PaymentRecord) -> bool,
         now: Time,
         grace: i64,
     ) -> Self {
@@ -46,7 +48,8 @@ impl<'a> Assessment<'a> {
         let priced = |at: Time| earlier.filter(|(_, until)| at <= *until).map_or(fact, |(earlier, _)| earlier);
         let timeline = Timeline::lay_out(fact, &payments, time);
         let balances = balances_of(record, &payments);
-        let in_force = window_in_force(&timeline, &balances, record.history.in_force.as_ref(), priced);
+        let has_late_change = timeline.changes_before_the_window().any(is_new);
+        let in_force = window_in_force(&timeline, &balances, record.history.in_force.as_ref(), priced, has_late_change);
         let failures: Vec<Failure> =
             record.history.failures.iter().filter(|failure| !is_made_good(failure, fact, &payments)).cloned().collect();
         let paid = Paid {
@@ -188,7 +191,9 @@ fn balances_of(record: &SubscriptionRecord, payments: &[&PaymentRecord]) -> BTre
 }
 
 /// A window that begins inside a paid period is no larger than the price that the subscription has moved to by then.
-/// That limit is fixed when the window is first put in force. `priced` gives the subscription as it stood at a time.
+/// That limit is fixed when the window is first put in force. A paid change from before the window that is heard of late
+/// can raise it, because the limit may come from the price that the change replaced.
+/// `priced` gives the subscription as it stood at a time.
 ///
 /// A window's rollover never shrinks, because the credits that it has carried would then expire with the next return.
 fn window_in_force<'s>(
@@ -196,15 +201,18 @@ fn window_in_force<'s>(
     balances: &BTreeSet<BalanceName>,
     stored: Option<&InForce>,
     priced: impl Fn(Time) -> &'s Subscription,
+    has_late_change: bool,
 ) -> Option<InForce> {
     let since = timeline.since?;
     let then = priced(since);
     let is_stale = then.stamp.is_some_and(|stamp| predates_last_change(stamp, timeline));
     let has_moved = timeline.is_prepaid && !is_stale && !same_prices(&then.items, &timeline.paid_items);
     let limits = |balance: &BalanceName| {
-        let cap = match stored {
-            Some(stored) if stored.since == since => stored.cap(balance),
-            _ => has_moved.then(|| credits_as_paid(&then.items, &timeline.paid_items, balance)),
+        let by_price = has_moved.then(|| credits_as_paid(&then.items, &timeline.paid_items, balance));
+        let cap = match stored.filter(|stored| stored.since == since).map(|stored| stored.cap(balance)) {
+            Some(fixed) if has_late_change => fixed.zip(by_price).map(|(fixed, by_price)| fixed.max(by_price)),
+            Some(fixed) => fixed,
+            None => by_price,
         };
         let rollover = timeline.allowance(balance, None).map(|allowance| allowance.rollover).unwrap_or_default();
         let carried = stored.filter(|stored| stored.since >= since).map(|stored| stored.of(balance).rollover);

@@ -102,7 +102,8 @@ mod tests {
                 SubscriptionRecord::new(Subscription { key, state, created_at: day(created), ..plain })
             };
             for records in [[record(0), record(1)], [record(1), record(0)]] {
-                let mut all = records.each_ref().map(|record| Assessment::new(record, None, vec![], day(9), 0));
+                let mut all =
+                    records.each_ref().map(|record| Assessment::new(record, None, vec![], |_| false, day(9), 0));
                 rank(&mut all);
                 assert_eq!(all[0].fact().key.id(), "0", "{pair:?}");
             }

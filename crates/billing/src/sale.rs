@@ -121,7 +121,7 @@ mod tests {
     #[test]
     fn an_account_with_a_subscription_is_never_sold_another() {
         let record = SubscriptionRecord::new(subscription(&[item("pro", 500)]));
-        let view = Assessment::new(&record, None, vec![], day(0), 0).view();
+        let view = Assessment::new(&record, None, vec![], |_| false, day(0), 0).view();
         // The status, whether it is set to cancel, the provider and the price that are asked for, and the answer.
         for (status, is_ending, provider, price, expected) in [
             (Status::Ended, false, "test", "pro_500", "Checkout"),

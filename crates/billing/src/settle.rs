@@ -118,7 +118,7 @@ pub fn settle(
 /// One subscription as it stands, ended or not.
 pub fn view(record: &SubscriptionRecord, payments: &[PaymentRecord], policy: &Policy, now: Time) -> SubscriptionView {
     let own = payments.iter().filter(|payment| payment.fact.subscription.as_ref() == Some(&record.fact.key));
-    Assessment::new(record, None, own.collect(), now, policy.grace).view()
+    Assessment::new(record, None, own.collect(), |_| false, now, policy.grace).view()
 }
 
 /// Works out where each subscription stands, and puts the one that names the plan first.
@@ -135,9 +135,10 @@ fn assess<'a>(
         _ => None,
     };
     let mut payments = known.payments_by_subscription();
+    let is_new = |payment: &PaymentRecord| stored.payment(&payment.fact.key).is_none();
     let assess_one = |(key, record): (&Key, &'a SubscriptionRecord)| {
         let earlier = stored.subscription(key).map(|earlier| &earlier.fact).zip(stored_holds_until);
-        Assessment::new(record, earlier, payments.remove(key).unwrap_or_default(), now, policy.grace)
+        Assessment::new(record, earlier, payments.remove(key).unwrap_or_default(), is_new, now, policy.grace)
     };
     let mut all: Vec<_> = known.subscriptions.iter().map(assess_one).collect();
     entitlements::rank(&mut all);

@@ -85,6 +85,12 @@ impl<'a> Timeline<'a> {
         self.calendar.last_change
     }
 
+    /// The payments for the changes that the period had seen by the time that the allowance in force began.
+    pub fn changes_before_the_window(&self) -> impl Iterator<Item = &'a PaymentRecord> {
+        let changes = self.calendar.purchases.iter().filter(|purchase| purchase.is_proration);
+        changes.filter(|change| Some(change.start) <= self.since).map(|change| change.payment)
+    }
+
     pub fn latest_payment(&self) -> Option<&'a PaymentRecord> {
         self.calendar.purchases.last().map(|purchase| purchase.payment)
     }
