@@ -3,6 +3,7 @@
 //! A second Worker hears each event once, at the moment that it happens, and nothing ever fails for it. It only reads
 //! from the providers, so it can borrow the first Worker's sandbox. Accounts that never spend are compared.
 
+use std::collections::BTreeSet;
 use std::mem::swap;
 
 use serde_json::{Value, json};
@@ -89,20 +90,20 @@ impl World {
         };
         let exception = if has_moved && bought(in_order) != bought(&self.accounts[account].shown) {
             Some(PASS_WHILE_MOVING)
+        } else if has_moved && self.follows_another_first_account(account, in_order) {
+            Some(MOVED_UNHEARD)
         } else {
             self.view(account, |view, _, _| timing_exception(view.on(balance)))
         };
         self.history.tally.count("Compared with the same history in order", exception.unwrap_or("in full"));
-        if matches!(exception, Some(ENDED_WHILE_MOVING | PASS_WHILE_MOVING)) {
+        if matches!(exception, Some(ENDED_WHILE_MOVING | PASS_WHILE_MOVING | MOVED_UNHEARD)) {
             return Ok(());
         }
         let gist = |shown: &Value| {
-            let subscriptions = list(&shown["other_subscriptions"]).iter().chain([&shown["subscription"]]);
-            let live = subscriptions.filter(|it| !it.is_null() && it["status"] != "ended");
             let fields = ["id", "plan", "status", "price", "quantity", "paid_through", "cancel_at", "grace_until"];
             json!({
                 "plan": shown["plan"],
-                "subscriptions": live.map(|it| fields.map(|name| &it[name])).collect::<Vec<_>>(),
+                "subscriptions": live_subscriptions(shown).map(|it| fields.map(|name| &it[name])).collect::<Vec<_>>(),
                 // A pack stays with the account that its customer had when it was heard of.
                 "purchased": (!has_moved).then(|| number(&balance.of(shown)["purchased"])),
                 "allowance": exception.is_none().then(|| number(&balance.of(shown)["allowance"])),
@@ -112,8 +113,27 @@ impl World {
         ensure!(expected == found, account, "in order {balance} ends as {expected}, and out of order as {found}");
         Ok(())
     }
+
+    /// Whether only one Worker shows a subscription that names no account, and the two saw its customer with different
+    /// accounts first.
+    fn follows_another_first_account(&mut self, account: usize, in_order: &Value) -> bool {
+        let ids = |shown| live_subscriptions(shown).filter_map(|it| it["id"].as_str()).collect::<BTreeSet<_>>();
+        let (expected, found) = (ids(in_order), ids(&self.accounts[account].shown));
+        let differing: Vec<String> = expected.symmetric_difference(&found).map(|&id| id.to_owned()).collect();
+        differing.iter().filter(|id| self.journal.unnamed.contains(*id)).any(|id| {
+            let customer = self.stage.outside().sandbox.truth().subscriptions[id].customer.clone();
+            let link = format!("SELECT account_id FROM customers WHERE key LIKE '%:{customer}'");
+            self.in_order.as_mut().is_some_and(|InOrder(backend)| backend.sql(&link, &[]) != self.stage.sql(&link))
+        })
+    }
 }
 
+fn live_subscriptions(shown: &Value) -> impl Iterator<Item = &Value> {
+    let subscriptions = list(&shown["other_subscriptions"]).iter().chain([&shown["subscription"]]);
+    subscriptions.filter(|it| !it.is_null() && it["status"] != "ended")
+}
+
+const MOVED_UNHEARD: &str = "but for a customer that was first seen after a move";
 const ENDED_WHILE_MOVING: &str = "but for an end during a move";
 const PASS_WHILE_MOVING: &str = "but for a pass bought during a move";
 

@@ -19,6 +19,8 @@ pub struct Journal {
     pub owners: BTreeMap<String, usize>,
     /// Those of them that the database did not have then.
     pub unrecorded: BTreeSet<String>,
+    /// The subscriptions that were bought without naming an account.
+    pub unnamed: BTreeSet<String>,
     pub imports: BTreeMap<usize, Import>,
     /// By subscription.
     pub imported: ByBalance<BTreeMap<String, Imported>>,

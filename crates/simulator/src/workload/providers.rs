@@ -1,7 +1,7 @@
 //! What happens at Stripe and Polar.
 
 use tallyhook_sandbox::{
-    AccountPlace, Action, Attempt, BillingMode, DAY, DisputeStatus as Dispute, Interval, Invoice, InvoiceStatus,
+    AccountPlace, Action, Attempt, BillingMode, DAY, DisputeStatus as Dispute, Interval, Invoice, InvoiceStatus, Made,
     PauseBehavior, Provider, Purchase, RefundStatus, Subscription, When,
 };
 
@@ -109,7 +109,8 @@ impl World {
         let named = named || (purchase.customer.is_some() && self.has_lost_links(account));
         purchase.account = named.then(|| account_id(account));
         let needs_link = !named && purchase.customer.is_none();
-        let customer = self.act(Some(account), Action::Buy(purchase))?.customer;
+        let Made { customer, subscription, .. } = self.act(Some(account), Action::Buy(purchase))?;
+        self.journal.unnamed.extend((!named).then_some(subscription));
         if needs_link && !customer.is_empty() {
             let delay = self.dice.up_to(10 * DAY) - 1;
             self.linking.insert(customer.clone());
