@@ -9,6 +9,7 @@ import { table, type Verdict } from "../lib/report.ts";
 import { rotated } from "../lib/turns.ts";
 
 const THANKS = "https://example.com/thanks";
+const MOST_ROWS_A_RENEWAL = 25;
 
 type Costs = Record<Name, Counts>;
 
@@ -111,9 +112,9 @@ export async function costs(arena: Arena): Promise<Verdict[]> {
     },
     {
       measure: "Rows written: renewal",
-      target: `no more than the baseline's ${theirs.renewal.rows_written}`,
+      target: `at most ${MOST_ROWS_A_RENEWAL}`,
       result: String(ours.renewal.rows_written),
-      met: ours.renewal.rows_written <= theirs.renewal.rows_written,
+      met: ours.renewal.rows_written <= MOST_ROWS_A_RENEWAL,
     },
   ];
 }

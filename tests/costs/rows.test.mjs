@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Arena } from "../../bench/lib/arena.ts";
+import { operations } from "../../bench/lib/operations.ts";
 import { everyRoute, populate } from "../../bench/lib/routes.ts";
 
 /** Round trips, rows read and rows written, indexes included. */
@@ -75,4 +76,14 @@ test("every route costs what it did, whatever the size of the database", async (
     const expected = BY_SIZE[name] ?? { small: PINNED[name], large: PINNED[name] };
     await t.test(name, () => assert.deepEqual(costs, expected));
   }
+});
+
+// The renewal that is pinned above follows a change of plan, and writes fewer rows than this one.
+test("the renewal of an unchanged plan takes 2 round trips and writes 24 rows", async (t) => {
+  const arena = await Arena.open();
+  t.after(() => arena.close());
+  const worker = await arena.alone();
+  const { renewal } = await operations(arena, 1, 1);
+  const { round_trips, rows_written } = await worker.cost((await renewal()).at(-1));
+  assert.deepEqual({ round_trips, rows_written }, { round_trips: 2, rows_written: 24 });
 });
