@@ -13,7 +13,7 @@ describe("with an archive", () => {
     await world.api("/v1/accounts/ada/grants", { amount: 100 });
     for (const amount of [1, 2, 3]) await world.api("/v1/accounts/ada/spends", { amount });
     await world.pass({ days: 36 });
-    assert.deepEqual(await world.worker.sql("SELECT seq FROM ledger"), [{ seq: 1 }, { seq: 4 }]);
+    assert.deepEqual(await world.rowsEverywhere("SELECT seq FROM ledger"), [{ seq: 1 }, { seq: 4 }]);
   });
 
   test("the ledger is shown and exported whole", async (t) => {

@@ -10,6 +10,8 @@ import { openShop } from "../../scripts/story/catalog.ts";
 
 export const PHONE = { viewport: { width: 320, height: 640 }, isMobile: true, hasTouch: true };
 
+const SHARDS = Number(process.env.TALLYHOOK_SHARDS ?? 0);
+
 /** Starts everything before the file's tests, and stops it after them. */
 export function useConsole({ now = Date.now() } = {}) {
   let browser;
@@ -23,6 +25,13 @@ export function useConsole({ now = Date.now() } = {}) {
     account: (id) => world.api(`/v1/accounts/${encodeURIComponent(id)}`),
 
     available: async (id) => (await world.account(id)).credits.available,
+
+    /** A query's rows from D1 and from every shard, so that a test need not know where an account lives. */
+    async rowsEverywhere(sql) {
+      const databases = ["directory", ...Array.from({ length: SHARDS }, (_, shard) => `shard-${shard}`)];
+      const answers = await Promise.all(databases.map((database) => world.worker.control("sql", { sql, database })));
+      return answers.flatMap((answer) => answer.rows);
+    },
 
     /** Makes a Stripe product of $30, and gives its price. */
     async define(name, metadata, interval, more) {
@@ -85,7 +94,8 @@ export function useConsole({ now = Date.now() } = {}) {
   };
 
   before(async () => {
-    Object.assign(world, await startStack({ now: Math.floor(now / 1000) }));
+    const vars = SHARDS > 0 ? { SHARD_COUNT: String(SHARDS) } : {};
+    Object.assign(world, await startStack({ now: Math.floor(now / 1000), vars }));
     await openShop(world.sandbox);
     browser = await launchBrowser();
   });
